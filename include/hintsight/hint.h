@@ -34,6 +34,8 @@ struct Verdict {
   std::string_view rule;
   std::string help;
   std::optional<Fix> fix;
+  /// The hint met no join and stays on the query's result, so it acts if a program goes on to join that.
+  bool stays_on_result = false;
 };
 
 /// One hint and one table that it names: `BROADCAST(a, b)` gives two.

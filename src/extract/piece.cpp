@@ -78,8 +78,8 @@ bool may_live_in_other_branch(const Hint& hint, std::string_view left_out) {
 
 /// Whether a hint rose to the top of a query without meeting a join, and so stays on the query's DataFrame.
 bool stays_on_result(const Hint& hint, std::string_view statement) {
-  return hint.verdict.status == Status::inapplicable && hint.verdict.reason.ends_with("the input of no join") &&
-         SqlLexer(statement, {}).next().is_any("select with from (") && !mentions_word(statement, "insert");
+  return hint.verdict.stays_on_result && SqlLexer(statement, {}).next().is_any("select with from (") &&
+         !mentions_word(statement, "insert");
 }
 
 }  // namespace

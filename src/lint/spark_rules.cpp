@@ -1,6 +1,6 @@
 #include <array>
 
-#include "engines/spark/lint_rules.h"
+#include "engines/spark/rule_names.h"
 #include "lint/rule.h"
 
 namespace hintsight {

@@ -7,7 +7,7 @@
 #include "engines/engine.h"
 #include "engines/spark/config.h"
 #include "engines/spark/estimate.h"
-#include "engines/spark/lint_rules.h"
+#include "engines/spark/rule_names.h"
 #include "optimize/memo.h"
 #include "optimize/rule_runner.h"
 

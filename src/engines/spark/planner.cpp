@@ -167,6 +167,7 @@ void judge_unjoined(Job& job, HintId hint, bool in_view) {
     Verdict& verdict = job.judge(hint, Status::inapplicable, "{} is the input of no join",
                                  names_table ? "what it names" : "it names no table, and its block");
     verdict.rule = rule::no_join;
+    verdict.stays_on_result = true;
     verdict.help = names_table ? "name an input of a join; for IN or EXISTS, put the hint inside the subquery"
                                : fmt::format("name a table in parentheses, as in `{}(t)`", job.definition(hint).name);
   }

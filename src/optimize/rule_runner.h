@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+
 #include <span>
 #include <string_view>
 #include <vector>
@@ -36,8 +36,8 @@ struct Rule {
 template <class Engine>
 struct Batch {
   std::string_view name;
-  std::span<const Rule<Engine>> rules;  ///< At most 32.
-  bool repeats = false;                 ///< Until the plan no longer changes.
+  std::span<const Rule<Engine>> rules;
+  bool repeats = false;  ///< Until the plan no longer changes.
 };
 
 /// Whether two plans have the same operators, columns and expressions.
@@ -50,13 +50,10 @@ class RuleRunner {
   RuleRunner(Engine& engine, PlanContext& context) : engine_(engine), context_(context) {}
 
   Plan run(const Batch<Engine>& batch, Plan plan) {
-    std::vector<std::uint32_t>& settled = settled_[batch.rules.data()];
     for (int round = 0; round < most_rounds; ++round) {
       const Plan before = plan;
-      std::uint32_t bit = 1;
       for (const Rule<Engine>& rule : batch.rules) {
-        plan = walk({.rule = rule, .bit = bit, .settled = settled}, plan);
-        bit <<= 1U;
+        if ((contents(plan) & rule.needs) != 0) plan = walk({.rule = rule, .bit = bit_of(rule)}, plan);
       }
       if (!batch.repeats || same_structure(before, plan)) break;
     }
@@ -68,9 +65,15 @@ class RuleRunner {
 
   struct Pass {
     const Rule<Engine>& rule;
-    std::uint32_t bit;
-    std::vector<std::uint32_t>& settled;  ///< By node id: the rules that leave its subtree alone.
+    std::uint64_t bit;
   };
+
+  /// The same in every batch. Past 64 rules, what the others have left alone is not remembered.
+  std::uint64_t bit_of(const Rule<Engine>& rule) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(met_, rule.apply) - met_.begin());
+    if (position == met_.size()) met_.push_back(rule.apply);
+    return position < 64 ? std::uint64_t{1} << position : 0;
+  }
 
   Operators contents(Plan plan) {
     if (plan->id >= contents_.size()) contents_.resize(2 * context_.node_count());
@@ -84,23 +87,24 @@ class RuleRunner {
 
   Plan walk(const Pass& pass, Plan plan) {
     if ((contents(plan) & pass.rule.needs) == 0) return plan;
-    if (plan->id < pass.settled.size() && (pass.settled[plan->id] & pass.bit) != 0) return plan;
+    if (plan->id < settled_.size() && (settled_[plan->id] & pass.bit) != 0) return plan;
     Plan result = pass.rule.walk == Walk::up ? plan : pass.rule.apply(engine_, plan);
     if (pass.rule.walk != Walk::whole) {
       result = map_inputs(context_, result, [&](Plan input) { return walk(pass, input); });
     }
     if (pass.rule.walk == Walk::up) result = pass.rule.apply(engine_, result);
     if (result == plan) {
-      if (plan->id >= pass.settled.size()) pass.settled.resize(2 * context_.node_count());
-      pass.settled[plan->id] |= pass.bit;
+      if (plan->id >= settled_.size()) settled_.resize(2 * context_.node_count());
+      settled_[plan->id] |= pass.bit;
     }
     return result;
   }
 
   Engine& engine_;
   PlanContext& context_;
-  std::vector<Operators> contents_;  ///< By node id.
-  std::map<const Rule<Engine>*, std::vector<std::uint32_t>> settled_;
+  std::vector<Operators> contents_;     ///< By node id.
+  std::vector<std::uint64_t> settled_;  ///< By node id: the rules that leave its subtree alone.
+  std::vector<Plan (*)(Engine&, Plan)> met_;
 };
 
 }  // namespace hintsight

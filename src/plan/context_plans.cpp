@@ -28,6 +28,8 @@ List<ColumnId> output_of(const Operator& any, List<Plan> inputs, Arena& arena) {
                              outputs(op.type, Side::right) ? inputs[1]->output : List<ColumnId>{});
         } else if constexpr (std::is_same_v<Op, op::Generate>) {
           return concatenate(arena, op.kept, op.columns);
+        } else if constexpr (std::is_same_v<Op, op::PendingJoin>) {
+          return concatenate(arena, inputs[0]->output, op.added);
         } else if constexpr (std::is_same_v<Op, op::Window>) {
           return concatenate(arena, inputs[0]->output, ids_of(arena, op.functions));
         } else if constexpr (requires { op.items; }) {
@@ -117,6 +119,7 @@ ColumnSet PlanContext::outer_references(Plan plan) const {
   }
   // The right input of a lateral join finds some of its columns in the left.
   if (plan->is<op::Join>()) below = below.without(plan->input()->output_set, arena_);
+  if (plan->is<op::PendingJoin>()) own = own.without(plan->output_set, arena_);
   return unite(own, below);
 }
 

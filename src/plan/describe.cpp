@@ -89,6 +89,7 @@ std::string describe(const PlanContext& context, Expr expr) {
     case ExprKind::cast: return fmt::format("cast({} AS {})", describe(context, operands[0]), type_name(expr->type));
     case ExprKind::case_when: return describe_case(context, operands);
     case ExprKind::row: return fmt::format("({})", describe(context, operands));
+    case ExprKind::lateral:
     case ExprKind::subquery: return "(subquery)";
     case ExprKind::exists: return "EXISTS (subquery)";
     case ExprKind::in_subquery: return fmt::format("{} IN (subquery)", describe(context, operands));

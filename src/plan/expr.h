@@ -42,6 +42,7 @@ enum class ExprKind : std::uint8_t {
   exists,       ///< `plan`.
   in_subquery,  ///< `operands` IN `plan`.
   quantified,   ///< `operands`, `comparison`, `text` (`any` or `all`), `plan`.
+  lateral,      ///< `plan`, as rows to join to each row.
 };
 
 /// What an expression holds, at any depth, short of the plans of its subqueries.
@@ -59,6 +60,7 @@ struct ExprNode {
   bool is_null = false;
   bool distinct = false;
   bool filtered = false;
+  bool never_null = false;  ///< Of a column, where an engine has noted so.
   ColumnId column = 0;
   DataType type;
   Exprs operands;

@@ -109,6 +109,18 @@ struct Join {
   ColumnId exists = 0;  ///< The column that an existence join adds.
 };
 
+/// A join whose other input is yet to be made, so that rewrites see an operator of one input. The other is either the
+/// lateral subquery in `uses`, or a *domain*: the distinct values that an outer query has for `uses`.
+struct PendingJoin {
+  JoinType type = JoinType::inner;  ///< With a domain, that is on the left.
+  Exprs conditions;
+  Exprs uses;
+  List<ColumnId> added;  ///< The columns of the other input.
+  bool cross = false;
+
+  [[nodiscard]] bool is_lateral() const { return uses.front()->is(ExprKind::lateral); }
+};
+
 /// `items` are expressions over `keys` and aggregate calls.
 struct Aggregate {
   Exprs keys;
@@ -145,7 +157,8 @@ struct Sort {
 struct Limit {
   std::optional<std::int64_t> count;  ///< Empty for OFFSET alone, or if `unknown`.
   std::int64_t offset = 0;
-  bool unknown = false;  ///< The count is a placeholder or a parameter.
+  bool unknown = false;        ///< The count is a placeholder or a parameter.
+  bool per_partition = false;  ///< An engine has put it beneath a limit on all rows, to cut them early.
 };
 
 struct Sample {
@@ -183,7 +196,7 @@ struct Opaque {
 using Operator =
     std::variant<op::Scan, op::Values, op::Generate, op::Alias, op::Block, op::With, op::Filter, op::Project, op::Join,
                  op::Aggregate, op::Expand, op::Window, op::Distinct, op::SetOperation, op::Sort, op::Limit, op::Sample,
-                 op::Repartition, op::Hinted, op::Opaque>;
+                 op::Repartition, op::Hinted, op::Opaque, op::PendingJoin>;
 
 struct LogicalNode {
   Operator op;

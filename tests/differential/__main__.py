@@ -91,7 +91,7 @@ def explain_command(options: argparse.Namespace) -> bool:
 
 def serve_command(options: argparse.Namespace) -> bool:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that Spark and the socket are cleaned up.
-    with start_spark(options.spark) as spark:
+    with start_spark(options.spark, long_lived=True) as spark:
         serve(spark.ask, options.address)
     return True
 

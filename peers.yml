@@ -8,3 +8,4 @@ dependencies:
   - python-duckdb
   - sqlglot
   - jsonschema
+  - time

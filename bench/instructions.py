@@ -3,53 +3,79 @@
 from __future__ import annotations
 
 import argparse
-import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from measures import Workload
+from measures import OWN_QUERIES, Workload
 
-PARSE_BUDGET, LINT_BUDGET = 450_000, 3_000_000
+# For the project's own queries. Each is a little over its count, to be moved with a change that is worth it.
+BUDGETS = {
+    ("parse", "spark"): 230_000,
+    ("lint", "spark"): 1_000_000,
+    ("lint", "impala"): 480_000,
+    ("lint", "hive"): 460_000,
+    ("lint", "oceanbase"): 660_000,
+    ("explain", "spark"): 2_200_000,
+}
+PROCESS_BUDGET = 10_000_000
 
 
-def instructions(command: Sequence[str | Path]) -> int:
-    callgrind = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-    run = subprocess.run([*callgrind, *command], capture_output=True, text=True, check=False)
-    count = re.search(r"Collected : (\d+)", run.stderr)
-    if run.returncode != 0 or count is None:
-        raise SystemExit(f"{command[0]} failed under callgrind:\n{run.stderr}")
-    return int(count[1])
+def instructions_of_calls(command: Sequence[str | Path], function: str, stdin: str = "") -> tuple[list[int], str]:
+    """The count up to the end of each call of `function`, from the end of the one before; and what was printed."""
+    with tempfile.NamedTemporaryFile("r") as profile:
+        flags = [f"--callgrind-out-file={profile.name}", f"--dump-after={function}(*", "--combine-dumps=yes"]
+        callgrind = ["valgrind", "--quiet", "--tool=callgrind", *flags]
+        run = subprocess.run([*callgrind, *command], input=stdin, stdout=subprocess.PIPE, text=True, check=True)
+        return [int(line.split()[1]) for line in profile if line.startswith("totals:")][:-1], run.stdout
 
 
-def one_warm_pass(workload: Workload, build: Path, stage: str) -> int:
-    """Two runs that differ by one pass, so that loading cancels out."""
-    shorter, longer = (instructions(workload.driver_command(build, stage, passes)) for passes in (1, 2))
-    return longer - shorter
+def translated(workload: Workload, build: Path, dialect: str, folder: Path) -> Workload:
+    """The same queries, with the hints of another engine in place of Spark's."""
+    rewrite: list[str | Path] = [build / "hintsight", "rewrite", "--quiet", "--dialect", "spark", "--to", dialect]
+    for query in workload.queries:
+        (folder / query.name).write_bytes(subprocess.check_output([*rewrite, "--catalog", workload.catalog, query]))
+    return Workload.in_folder(folder, workload.catalog)
+
+
+def warm_query(workload: Workload, build: Path, stage: str, dialect: str) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        if dialect != "spark":
+            workload = translated(workload, build, dialect, Path(folder))
+        (_, second_pass), _ = instructions_of_calls(workload.driver_command(build, stage, 2, dialect), "*::make_pass")
+    return second_pass // len(workload.queries)
+
+
+def whole_process(workload: Workload, build: Path) -> int:
+    command = workload.lint_command(build, [workload.median_query()])
+    (count,), _ = instructions_of_calls(command, "hintsight::cli::run")
+    return count
+
+
+def is_within(work: str, count: int, budget: int) -> bool:
+    print(f"{work}: {count:,} instructions; the budget is {budget:,}", flush=True)
+    return count <= budget
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="of .sql files")
+    parser.add_argument("folder", nargs="?", type=Path, help="of other .sql files, to be linted as Spark only")
     parser.add_argument("--catalog", type=Path, help="by default catalog.json in that folder")
+    parser.add_argument("--budget", type=int, default=2_000_000, help="for a query of that folder, on average")
     parser.add_argument("--build", type=Path, default=Path("build/release"))
-    parser.add_argument(
-        "--whole-process", action="store_true", help="also hold the program, with its start, to the budget"
-    )
     options = parser.parse_args()
 
-    workload = Workload.in_folder(options.folder, options.catalog)
-    counts = {
-        "parse": (one_warm_pass(workload, options.build, "parse"), PARSE_BUDGET),
-        "parse, plan and lint": (one_warm_pass(workload, options.build, "lint"), LINT_BUDGET),
-    }
-    if options.whole_process:
-        counts["hintsight lint"] = instructions(workload.lint_command(options.build, workload.queries)), LINT_BUDGET
-    averages = {work: (total // len(workload.queries), budget) for work, (total, budget) in counts.items()}
-    for work, (average, budget) in averages.items():
-        print(f"{work}: {average:,} instructions a query; the budget is {budget:,}")
-    return all(average <= budget for average, budget in averages.values())
+    workload = Workload.in_folder(options.folder or OWN_QUERIES, options.catalog)
+    budgets = {("lint", "spark"): options.budget} if options.folder else BUDGETS
+    verdicts = [
+        is_within(f"{stage} as {dialect}", warm_query(workload, options.build, stage, dialect), budget)
+        for (stage, dialect), budget in budgets.items()
+    ]
+    if not options.folder:
+        verdicts.append(is_within("a process for one query", whole_process(workload, options.build), PROCESS_BUDGET))
+    return all(verdicts)
 
 
 if __name__ == "__main__":

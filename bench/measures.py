@@ -5,10 +5,12 @@ from __future__ import annotations
 import resource
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+
+OWN_QUERIES = Path(__file__).parent / "workload"
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Workload:
     def median_query(self) -> Path:
         return sorted(self.queries, key=lambda query: query.stat().st_size)[len(self.queries) // 2]
 
-    def driver_command(self, build: Path, stage: str, passes: int) -> list[str | Path]:
-        return [build / "bench" / "hintsight_bench", stage, str(passes), self.catalog, *self.queries]
+    def driver_command(self, build: Path, stage: str, passes: int, dialect: str = "spark") -> list[str | Path]:
+        return [build / "bench" / "hintsight_bench_library", stage, dialect, str(passes), self.catalog, *self.queries]
 
     def lint_command(self, build: Path, queries: Sequence[Path]) -> list[str | Path]:
         flags = ["--dialect", "spark", "--fail-on", "never"]
@@ -39,11 +41,11 @@ class Workload:
 
 @dataclass(frozen=True)
 class Warm:
-    """Each query's best CPU time, in seconds, of those queries that the tool accepts."""
+    """Each query's best CPU time, in seconds, by its place in the workload. Only those that the tool accepts."""
 
     tool: str
     work: str
-    seconds: Sequence[float]
+    seconds: Mapping[int, float]
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def hintsight_warm(workload: Workload, build: Path, passes: int) -> list[Warm]:
     results = []
     for stage, work in works.items():
         microseconds = subprocess.check_output(workload.driver_command(build, stage, passes)).split()
-        results.append(Warm("hintsight", work, [float(each) / 1e6 for each in microseconds]))
+        results.append(Warm("hintsight", work, dict(enumerate(float(each) / 1e6 for each in microseconds))))
     return results
 
 
@@ -86,7 +88,11 @@ def hintsight_cold(workload: Workload, build: Path, runs: int) -> list[Cold]:
         command = workload.lint_command(build, queries)
         return measure_cold("hintsight", work, lambda: subprocess.run(command, capture_output=True, check=True), runs)
 
-    return [
-        measure("lint one query", [workload.median_query()]),
-        measure(f"lint all {len(workload.queries)} queries", workload.queries),
-    ]
+    return [measure("lint one query", [workload.median_query()]), measure("lint the folder", workload.queries)]
+
+
+def hintsight_megabytes(workload: Workload, build: Path) -> float:
+    """The most resident memory of linting one query. A child of Python's would start out with Python's own."""
+    command = workload.lint_command(build, [workload.median_query()])
+    run = subprocess.run(["time", "--format=%M", *command], capture_output=True, text=True, check=True)
+    return int(run.stderr.split()[-1]) * 1024 / 1e6

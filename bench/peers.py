@@ -1,8 +1,11 @@
-"""Times Spark, DuckDB and sqlglot on the same queries, over empty tables."""
+"""Times Spark, DuckDB, sqlglot and sqlfluff on the same queries, over empty tables."""
 
 from __future__ import annotations
 
+import json
 import re
+import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -24,7 +27,7 @@ SPARK_WARM_UP_PLANS = 1000
 
 def best_times(
     work: Callable[[str], object], queries: Sequence[str], passes: int, clock: Callable[[], float] = time.process_time
-) -> list[float]:
+) -> dict[int, float]:
     """Queries that the tool refuses are left out."""
     best = dict.fromkeys(range(len(queries)), float("inf"))
     for _ in range(passes):
@@ -35,7 +38,7 @@ def best_times(
                 best[index] = min(best[index], clock() - start)
             except REFUSALS:
                 del best[index]
-    return list(best.values())
+    return best
 
 
 def column_types(catalog: Json) -> dict[str, dict[str, str]]:
@@ -72,6 +75,22 @@ def sqlglot_warm(workload: Workload, passes: int) -> list[Warm]:
             tool, "parse and optimize", best_times(lambda sql: optimize(sql, schema, dialect="spark"), queries, passes)
         ),
     ]
+
+
+def sqlfluff_cold(workload: Workload) -> list[Cold]:
+    """With its default rules and, like hintsight, on every core. It is slow enough for one run to do."""
+    if shutil.which("sqlfluff") is None:
+        print("sqlfluff is left out, as it is not on the PATH. Debian's package is `sqlfluff`.", file=sys.stderr)
+        return []
+    flags = ["--dialect", "sparksql", "--templater", "raw", "--processes", "0", "--format", "json", "--nofail"]
+
+    def lint() -> None:
+        files = json.loads(subprocess.check_output(["sqlfluff", "lint", *flags, *map(str, workload.queries)]))
+        if len(files) != len(workload.queries):
+            raise SystemExit(f"sqlfluff reported on {len(files)} of {len(workload.queries)} files")
+
+    version = subprocess.check_output(["sqlfluff", "version"], text=True).strip()
+    return [measure_cold(f"sqlfluff {version}", "lint the folder", lint, runs=1)]
 
 
 def spark_warm(workload: Workload, passes: int) -> list[Warm]:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from measures import Workload, children_cpu_seconds
+from measures import OWN_QUERIES, Workload, children_cpu_seconds
 
 ROOT = Path(__file__).parents[1]
 MOST = 1.3
@@ -25,7 +25,7 @@ def cpu_seconds(command: Sequence[str | Path], requests: bytes = b"") -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/stage cost", description=__doc__)
-    parser.add_argument("queries", type=Path, nargs="?", default=ROOT / "bench" / "workload", help="a folder of .sql")
+    parser.add_argument("queries", type=Path, nargs="?", default=OWN_QUERIES, help="a folder of .sql")
     parser.add_argument("--catalog", type=Path)
     parser.add_argument("--build", type=Path, default=ROOT / "build" / "release", help="it must have hintsight_bench")
     parser.add_argument("--requests", type=int, default=2000)

@@ -1,6 +1,6 @@
 SELECT /*+ MERGE(f) BROADCAST(u) REPARTITION(64, supplier_name) */
        u.supplier_name, p.brand,
-       count(*) AS lines,
+       count(*) AS line_count,
        sum(CASE WHEN f.refund_id IS NOT NULL THEN 1 ELSE 0 END) AS refunded,
        coalesce(sum(f.refund_amount), 0) / sum(s.amount) AS refunded_share,
        sum(CASE WHEN f.reason = 'damaged' THEN f.refund_amount ELSE 0 END) AS damaged,

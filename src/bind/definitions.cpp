@@ -12,9 +12,16 @@ namespace hintsight {
 
 StatementBinder::CteEntry* StatementBinder::find_cte(ast::Path name) const {
   if (name.size() != 1) return nullptr;
-  CteEntry* entry = here_.ctes;
-  while (entry != nullptr && !same_name(entry->cte->alias.name.text, name[0].text)) entry = entry->previous;
-  return entry;
+  for (CteEntry* last = here_.ctes; last != nullptr; last = last->clause->entries[0]->previous) {
+    if (same_name(last->name(), name[0].text)) return last;
+    CteEntry* nearest = nullptr;
+    std::ignore = last->clause->entries.find(name[0].text, [&](CteEntry* entry) {
+      if (entry->cte < last->cte) nearest = entry;
+      return false;
+    });
+    if (nearest != nullptr) return nearest;
+  }
+  return nullptr;
 }
 
 Relation StatementBinder::bind_cte(CteEntry& entry, Span span) {

@@ -138,8 +138,7 @@ Expr StatementBinder::select_field(Expr parent, std::string_view name) {
 
 void StatementBinder::refuse_if_ambiguous(const ast::Identifier& name, const Scope& scope) const {
   const auto owners = names_.rival_owners(name.text, scope);
-  const auto is_alias = [&](const Field& alias) { return same_name(alias.name, name.text); };
-  if (!owners || name.span.empty() || std::ranges::any_of(scope.aliases, is_alias)) return;
+  if (!owners || name.span.empty() || scope.aliases.find(name.text) != nullptr) return;
   throw Refusal(refusal::rejected_by_engine, place(name.span),
                 fmt::format("both `{}` and `{}` have a column `{}`", owners->left, owners->right, name.text),
                 fmt::format("write `{1}.{0}` or `{2}.{0}`", name.text, owners->left, owners->right));

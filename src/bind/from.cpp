@@ -33,21 +33,19 @@ From StatementBinder::bind_from(const ast::TableRef& table, const Scope* outer) 
 
 From StatementBinder::named_relation(Relation relation, const op::Alias& alias, Span span, const Scope* outer) {
   Scope scope(arena_, outer);
-  scope.sources.push_back(arena_.make(ScopeItem{.name = alias.name(), .fields = {arena_, relation.fields}}));
+  scope.sources.push_back(arena_.make(ScopeItem{.name = alias.name(), .fields = Fields(arena_, relation.fields)}));
   return {scope, [plan = context_.make(alias, arena_.list({relation.plan}), span)] { return plan; }};
 }
 
 From StatementBinder::bind_table(std::shared_ptr<const Table> definition, op::Alias alias, bool remote, Span span,
                                  const Scope* outer) {
-  const Table* known = definition != nullptr && !definition->columns.empty() ? definition.get() : nullptr;
+  const TableColumns* columns = names_.columns_of(definition.get());
+  const bool open = definition == nullptr || !definition->has_all_columns();
   const std::string_view name = definition != nullptr ? definition->name : dotted(alias.written);
   const RelationId relation = context_.add_relation(
       {.name = name, .alias = alias.alias.text, .table = std::move(definition), .span = span, .remote = remote});
-  ScopeItem* source = arena_.make(ScopeItem{.name = alias.name(),
-                                            .fields = ListBuilder<Field>(arena_),
-                                            .relation = relation,
-                                            .table = known,
-                                            .open = known == nullptr || !known->has_all_columns()});
+  ScopeItem* source = arena_.make(ScopeItem{
+      .name = alias.name(), .fields = Fields(arena_), .relation = relation, .columns = columns, .open = open});
   Scope scope(arena_, outer);
   scope.sources.push_back(source);
   return {scope, [this, source, alias, span] {
@@ -91,8 +89,7 @@ From StatementBinder::bind_form(const ast::DerivedTable& derived, const ast::Tab
   From from = named_relation(relation, alias, place(table.span), outer);
   if (!derived.piped || !alias.name().empty()) return from;
   for (const ScopeItem* inner : relation.sources) {
-    ScopeItem* visible =
-        arena_.make(ScopeItem{.name = inner->name, .fields = ListBuilder<Field>(arena_), .qualified_only = true});
+    ScopeItem* visible = arena_.make(ScopeItem{.name = inner->name, .fields = Fields(arena_), .qualified_only = true});
     for (const Field& field : inner->fields) {
       if (field.value->references.subset_of(relation.plan->output_set)) visible->fields.push_back(field);
     }
@@ -104,8 +101,7 @@ From StatementBinder::bind_form(const ast::DerivedTable& derived, const ast::Tab
 ScopeItem* StatementBinder::generator_source(Expr call, std::string_view name, List<ast::Identifier> columns) {
   auto generated = generated_columns(call);
   if (!columns.empty()) generated.resize(columns.size(), {{}, {.kind = TypeKind::string}});
-  ScopeItem* source =
-      arena_.make(ScopeItem{.name = name, .fields = ListBuilder<Field>(arena_), .open = generated.empty()});
+  ScopeItem* source = arena_.make(ScopeItem{.name = name, .fields = Fields(arena_), .open = generated.empty()});
   for (const auto& [default_name, type] : generated) {
     const std::string_view column = columns.empty() ? default_name : columns[source->fields.size()].text;
     const ColumnId id = context_.add_column({.name = column, .type = type, .nullable = call->text != "range"});
@@ -160,7 +156,7 @@ Exprs StatementBinder::merge_keys(const ast::Join& join, Scope& left, const Scop
     if (unknown_columns && keys.empty()) keys.push_back({.text = "*"});
   }
   const bool keeps_both = environment_.profile.can("using_keeps_both_columns");
-  ListBuilder<Field> merged(arena_);
+  Fields merged(arena_);
   const Exprs conditions = arena_.map(keys.list(), [&](const ast::Identifier& key) {
     const auto column_of = [&](Scope side) {
       side.outer = nullptr;

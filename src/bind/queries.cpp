@@ -20,9 +20,11 @@ Relation StatementBinder::bind_query(const ast::Query& query, const Scope* outer
   }
   require_few_nodes(context_.node_count());
   const Temporarily ctes(here_.ctes, here_.ctes);
+  WithClause* clause = query.with.empty() ? nullptr : arena_.make(WithClause{decltype(WithClause::entries)(arena_)});
   for (const ast::Cte& cte : query.with) {
-    here_.ctes =
-        arena_.make(CteEntry{.cte = &cte, .previous = here_.ctes, .outer = outer, .recursive = query.recursive});
+    here_.ctes = arena_.make(
+        CteEntry{.cte = &cte, .previous = here_.ctes, .outer = outer, .recursive = query.recursive, .clause = clause});
+    clause->entries.push_back(here_.ctes);
     if (cte_is_used_.emplace(&cte, false).second) declared_ctes_.push_back(here_);
   }
   Relation result = bind_body(query, outer);

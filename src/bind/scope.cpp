@@ -7,20 +7,18 @@
 namespace hintsight {
 namespace {
 
-const Field* find_named(List<Field> fields, std::string_view name) {
-  const auto found = std::ranges::find_if(fields, [&](const Field& field) { return same_name(field.name, name); });
-  return found == fields.end() ? nullptr : &*found;
+bool has_twice(const ScopeItem& source, std::string_view name) {
+  const Field* first = source.fields.find(name);
+  return source.fields.find(name, [&](const Field& field) { return &field != first; }) != nullptr;
 }
 
 /// What a derived table has of an unknown table's columns that the statement names only in USING or in a hint.
-const Field* rest_of(const ScopeItem& source) {
-  return source.relation ? nullptr : find_named(source.fields.list(), "*");
-}
+const Field* rest_of(const ScopeItem& source) { return source.relation ? nullptr : source.fields.find("*"); }
 
 bool could_own(const ScopeItem& source, std::string_view name) {
   if (source.qualified_only) return false;
-  return source.open || find_named(source.fields.list(), name) != nullptr || rest_of(source) != nullptr ||
-         (source.table != nullptr && source.table->column(name) != nullptr);
+  return source.open || source.fields.find(name) != nullptr || rest_of(source) != nullptr ||
+         source.listed(name) != nullptr;
 }
 
 /// How well a column's prefix recalls a table: `o_total` does `orders`, and `li_price` does `line_items`.
@@ -50,20 +48,24 @@ const Field& NameResolver::add_field(ScopeItem& source, std::string_view name, c
 }
 
 const Field* NameResolver::find_field(ScopeItem& source, std::string_view name) {
-  const List<Field> fields = source.fields.list();
-  const Field* found = find_named(fields, name);
+  const Field* found = source.fields.find(name);
   if (found == nullptr) {
-    const Column* definition = source.table != nullptr ? source.table->column(name) : nullptr;
+    const Column* definition = source.listed(name);
     return definition != nullptr ? &add_field(source, name, definition, false) : nullptr;
   }
   if (!found->perhaps) return found;
-  const auto certain =
-      std::ranges::find_if(fields, [&](const Field& field) { return !field.perhaps && same_name(field.name, name); });
-  return certain == fields.end() ? found : &*certain;
+  const Field* certain = source.fields.find(name, [](const Field& field) { return !field.perhaps; });
+  return certain != nullptr ? certain : found;
+}
+
+const TableColumns* NameResolver::columns_of(const Table* table) {
+  if (table == nullptr || table->columns.empty()) return nullptr;
+  using Index = decltype(TableColumns::index);
+  return &tables_.try_emplace(table, table->columns, Index(context_.arena())).first->second;
 }
 
 Expr NameResolver::find_certain(std::string_view name, const Scope& scope) {
-  if (const Field* merged = find_named(scope.merged.list(), name)) return merged->value;
+  if (const Field* merged = scope.merged.find(name)) return merged->value;
   for (ScopeItem* source : scope.sources) {
     const Field* field = find_field(*source, name);
     if (field != nullptr && !field->perhaps) return field->value;
@@ -76,10 +78,10 @@ std::optional<PerSide<std::string_view>> NameResolver::rival_owners(std::string_
   const ScopeItem* first = nullptr;
   bool first_is_merged = false;
   for (const ScopeItem* source : scope.sources) {
-    const Field* field = find_named(source->fields.list(), name);
-    const bool has_it = source->table != nullptr ? source->table->column(name) != nullptr
-                                                 : field != nullptr && !field->perhaps && !source->open;
-    if (!has_it || source->qualified_only) continue;
+    if (source->qualified_only || (source->columns != nullptr ? source->listed(name) == nullptr : source->open))
+      continue;
+    const Field* field = source->fields.find(name);
+    if (source->columns == nullptr && (field == nullptr || field->perhaps)) continue;
     const bool is_merged = field != nullptr && field->value->references.subset_of(scope.hidden);
     if (first != nullptr && !(first_is_merged && is_merged))
       return PerSide<std::string_view>{first->name, source->name};
@@ -124,8 +126,7 @@ std::optional<NameResolver::Match> NameResolver::resolve_qualified(ast::Path nam
     if (field == nullptr && (source->open || source->relation)) field = &add_field(*source, column, nullptr, false);
     if (field == nullptr) field = rest_of(*source);
     if (field == nullptr) continue;
-    const auto has_name = [&](const Field& other) { return same_name(other.name, column); };
-    if (use.in_condition && field->perhaps && std::ranges::count_if(source->fields, has_name) > 1) contest(*source);
+    if (use.in_condition && field->perhaps && has_twice(*source, column)) contest(*source);
     return Match{.value = field->value, .parts = length + 1};
   }
   return std::nullopt;
@@ -147,14 +148,12 @@ Expr NameResolver::guess(std::string_view name, const Scope& scope, Use use, boo
     const auto is_equated = [&](const Field& field) { return field.value == use.equated_with; };
     const std::string_view table = source.relation ? context_.relation(*source.relation).name : source.name;
     const bool in_reach = index < own_candidates || use.in_condition;
-    return std::tuple{in_reach, !std::ranges::any_of(source.fields, is_equated) || use.equated_with == nullptr,
+    return std::tuple{in_reach, use.equated_with == nullptr || std::ranges::none_of(source.fields, is_equated),
                       affinity(name, table.substr(table.rfind('.') + 1)), index < own_candidates,
-                      find_named(source.fields.list(), name) != nullptr};
+                      source.fields.find(name) != nullptr};
   };
   ScopeItem& owner = *candidates[std::ranges::max(std::views::iota(0UZ, candidates.size()), {}, likelihood)];
-  const auto has_name = [&](const Field& field) { return same_name(field.name, name); };
-  const bool is_contested =
-      use.in_condition && (candidates.size() > 1 || std::ranges::count_if(owner.fields, has_name) > 1);
+  const bool is_contested = use.in_condition && (candidates.size() > 1 || has_twice(owner, name));
   for (const ScopeItem* candidate : candidates) {
     if (is_contested) contest(*candidate);
     if (candidates.size() > 1 && candidate->relation) context_.relation(*candidate->relation).all_columns = true;
@@ -174,7 +173,7 @@ std::optional<NameResolver::Match> NameResolver::resolve(ast::Path name, const S
     }
   }
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
-    const Field* alias = find_named(level->aliases.list(), first);
+    const Field* alias = level->aliases.find(first);
     if (alias != nullptr && level->aliases_first) return Match{alias->value};
     if (const Expr column = find_certain(first, *level)) return Match{column};
     if (alias != nullptr) return Match{alias->value};
@@ -187,19 +186,17 @@ std::optional<NameResolver::Match> NameResolver::resolve(ast::Path name, const S
 List<Field> NameResolver::all_fields(ScopeItem& source, List<std::string_view> also_perhaps) {
   if (source.relation) context_.relation(*source.relation).all_columns = true;
   if (source.open) {
-    const List<Field> named = source.fields.list();
     for (const std::string_view name : also_perhaps) {
-      const bool is_listed = source.table != nullptr && source.table->column(name) != nullptr;
-      if (!is_listed && find_named(named, name) == nullptr) add_field(source, name, nullptr, true);
+      if (source.listed(name) == nullptr && source.fields.find(name) == nullptr) add_field(source, name, nullptr, true);
     }
     if (find_field(source, "*") == nullptr) add_field(source, "*", nullptr, true);
   }
-  if (source.table == nullptr) return source.fields.list();
+  if (source.columns == nullptr) return source.fields.list();
 
   const List<Field> named = source.fields.list();
   ListBuilder<Field> all(context_.arena());
-  for (const Column& column : source.table->columns) {
-    const Field* field = find_named(named, column.name);
+  for (const Column& column : source.columns->all) {
+    const Field* field = source.fields.find(column.name);
     all.push_back(field != nullptr ? *field : add_field(source, column.name, &column, false));
   }
   for (const Field& field : source.open ? named : List<Field>{}) {

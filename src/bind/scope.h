@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string_view>
 
 #include "plan/context.h"
+#include "text/indexed_list.h"
 
 namespace hintsight {
 
@@ -14,14 +16,27 @@ struct Field {
   bool perhaps = false;  ///< It is only assumed: the table that would have it is unknown.
 };
 
+using Fields = IndexedList<Field, &Field::name, ByName>;
+
+/// The columns of a table, by name.
+struct TableColumns {
+  List<Column> all;
+  ListIndex<Column, &Column::name, ByName> index;
+};
+
 /// One item of FROM. A table's fields are made as the statement names them, so a wide table costs nothing.
 struct ScopeItem {
   std::string_view name;
-  ListBuilder<Field> fields;
+  Fields fields;
   std::optional<RelationId> relation;
-  const Table* table = nullptr;  ///< Set if its columns are known.
-  bool open = false;             ///< Any name may be one of its columns.
-  bool qualified_only = false;   ///< Its columns are another source's too, as after a pipe operator.
+  const TableColumns* columns = nullptr;  ///< Set for a table whose columns are known.
+  bool open = false;                      ///< Any name may be one of its columns.
+  bool qualified_only = false;            ///< Its columns are another source's too, as after a pipe operator.
+
+  /// Null unless the catalog lists such a column.
+  [[nodiscard]] const Column* listed(std::string_view column) const {
+    return columns != nullptr ? columns->index.find(columns->all, column) : nullptr;
+  }
 };
 
 /// The names that an expression can use.
@@ -30,9 +45,9 @@ struct Scope {
       : sources(arena), merged(arena), aliases(arena), outer(enclosing) {}
 
   ListBuilder<ScopeItem*> sources;
-  ListBuilder<Field> merged;   ///< The columns of USING, which stand for those that they merge.
+  Fields merged;               ///< The columns of USING, which stand for those that they merge.
   ColumnSet hidden;            ///< The columns that they merge.
-  ListBuilder<Field> aliases;  ///< Of the select list, or a lambda's parameters.
+  Fields aliases;              ///< Of the select list, or a lambda's parameters.
   bool aliases_first = false;  ///< An alias wins over a column, as in ORDER BY.
   List<ast::NamedWindow> windows;
   const Scope* outer;
@@ -62,6 +77,9 @@ class NameResolver {
   [[nodiscard]] std::optional<PerSide<std::string_view>> rival_owners(std::string_view name, const Scope& scope) const;
   [[nodiscard]] ScopeItem* find_source(ast::Path qualifier, const Scope& scope) const;
 
+  /// The same for each mention of `table`; null if its columns are unknown.
+  const TableColumns* columns_of(const Table* table);
+
   /// All fields of `source`, in order. One of unknown columns gives those named so far, `also_perhaps`, and a `*`.
   List<Field> all_fields(ScopeItem& source, List<std::string_view> also_perhaps);
 
@@ -73,6 +91,7 @@ class NameResolver {
   void contest(const ScopeItem& source);
 
   PlanContext& context_;
+  std::map<const Table*, TableColumns> tables_;
 };
 
 }  // namespace hintsight

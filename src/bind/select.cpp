@@ -75,9 +75,8 @@ class StatementBinder::SelectBinder {
   /// Selects a column under its own name, or `value` as a new column.
   void add_item(const Field& field, bool renamed) {
     const Expr value = field.value;
-    const bool passes_on = !renamed && value->is(ExprKind::column) && !passed_on_.contains(value->column);
+    const bool passes_on = !renamed && value->is(ExprKind::column) && items_.find(value->column) == nullptr;
     const NamedExpr item = passes_on ? NamedExpr{.id = value->column, .expr = value} : context_.name(value, field.name);
-    if (passes_on) passed_on_ = context_.unite(passed_on_, value->references);
     items_.push_back(item);
     fields_.push_back({.name = field.name, .value = context_.reference(item.id), .perhaps = field.perhaps});
   }
@@ -148,8 +147,7 @@ class StatementBinder::SelectBinder {
 
   [[nodiscard]] bool is_only_in_from(const op::HintColumn& column) const {
     using Found = op::HintColumn::Found;
-    return (column.found == Found::in_from || column.found == Found::perhaps) &&
-           !std::ranges::contains(items_, column.id, &NamedExpr::id);
+    return (column.found == Found::in_from || column.found == Found::perhaps) && items_.find(column.id) == nullptr;
   }
 
   op::HintColumn find_hint_column(const ast::HintArgument& argument, const Selection& selection) {
@@ -169,7 +167,7 @@ class StatementBinder::SelectBinder {
     const auto match = binder_.names_.resolve(name, scope(), {});
     if (!match || !match->value->is(ExprKind::column)) return {&argument, Found::nowhere};
     const ColumnId id = match->value->column;
-    if (passed_on_.contains(id)) return {&argument, Found::selected, id};
+    if (items_.find(id) != nullptr) return {&argument, Found::selected, id};
     const auto relation = context_.column(id).relation;
     const Table* table = relation ? context_.relation(*relation).table.get() : nullptr;
     const bool assumed = relation && context_.column(id).definition == nullptr;
@@ -235,9 +233,8 @@ class StatementBinder::SelectBinder {
   const ast::Query& query_;
   From from_;
   ListBuilder<Field> fields_;
-  ListBuilder<NamedExpr> items_;
+  IndexedList<NamedExpr, &NamedExpr::id, ByNumber> items_;
   ListBuilder<Field> from_stars_{arena_};
-  ColumnSet passed_on_;
   ListBuilder<Expr> where_;
   std::vector<MarkedCondition> marked_;
   std::vector<op::Generate> generators_;

@@ -16,12 +16,11 @@ class WindowExtractor {
     if (!expr->traits.window) return below_.lift(expr);
     if (!expr->is(ExprKind::window)) return map_operands(context_, expr, [&](Expr part) { return extract(part); });
     const Expr function = map_operands(context_, expr, [&](Expr part) { return below_.hold_as_is(part); });
-    auto group = std::ranges::find_if(groups_, [&](const ListBuilder<NamedExpr>& functions) {
+    auto group = std::ranges::find_if(groups_, [&](const Functions& functions) {
       return same_layout(*functions[0].expr->window, *function->window);
     });
     if (group == groups_.end()) group = groups_.emplace(groups_.end(), context_.arena());
-    auto* known = std::ranges::find_if(*group, [&](const NamedExpr& it) { return equivalent(it.expr, function); });
-    if (known != group->end()) return context_.reference(known->id);
+    if (const NamedExpr* known = group->find(function)) return context_.reference(known->id);
     group->push_back(context_.name(function, function->text));
     return context_.reference(group->list().back().id);
   }
@@ -34,17 +33,18 @@ class WindowExtractor {
   }
 
  private:
+  using Functions = IndexedList<NamedExpr, &NamedExpr::expr, ByEquivalence>;
+
   PlanContext& context_;
   SelectList& below_;
-  std::vector<ListBuilder<NamedExpr>> groups_;
+  std::vector<Functions> groups_;
 };
 
 }  // namespace
 
 Expr SelectList::find(Expr expr) const {
-  const auto* item = std::ranges::find_if(
-      items_, [&](const NamedExpr& it) { return it.expr->hash == expr->hash && equivalent(it.expr, expr); });
-  return item == items_.end() ? nullptr : context_.reference(item->id);
+  const NamedExpr* item = items_.find(expr);
+  return item == nullptr ? nullptr : context_.reference(item->id);
 }
 
 Expr SelectList::hold(Expr expr) {
@@ -56,15 +56,14 @@ Expr SelectList::hold(Expr expr) {
 
 Expr SelectList::hold_as_is(Expr expr) {
   if (!expr->is(ExprKind::column)) return hold(expr);
-  if (!std::ranges::contains(items_, expr->column, &NamedExpr::id)) add({.id = expr->column, .expr = expr});
+  if (by_id_.find(items(), expr->column) == nullptr) add({.id = expr->column, .expr = expr});
   return expr;
 }
 
 Expr SelectList::lift(Expr expr) {
   if (expr->is_constant()) return expr;
   if (expr->is(ExprKind::column)) return input_.contains(expr->column) ? hold(expr) : expr;
-  if (expr->is(ExprKind::aggregate) || expr->is(ExprKind::window) || contains_equivalent(keys_, expr))
-    return hold(expr);
+  if (expr->is(ExprKind::aggregate) || expr->is(ExprKind::window) || keys_.find(expr) != nullptr) return hold(expr);
   if (const Expr held = find(expr)) return held;
   const auto lift_part = [&](Expr part) { return lift(part); };
   if (expr->plan == nullptr) return map_operands(context_, expr, lift_part);

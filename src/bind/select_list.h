@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/context.h"
+#include "text/indexed_list.h"
 
 namespace hintsight {
 
@@ -9,7 +10,11 @@ class SelectList {
  public:
   /// `input` holds the columns beneath it; any other is an outer query's. `keys` are those of GROUP BY.
   SelectList(PlanContext& context, const ColumnSet& input, Exprs keys)
-      : context_(context), input_(input), keys_(keys), items_(context.arena()) {}
+      : context_(context),
+        input_(input),
+        keys_(context.arena(), keys),
+        items_(context.arena()),
+        by_id_(context.arena()) {}
 
   void add(const NamedExpr& item) { items_.push_back(item); }
 
@@ -28,8 +33,9 @@ class SelectList {
 
   PlanContext& context_;
   ColumnSet input_;
-  Exprs keys_;
-  ListBuilder<NamedExpr> items_;
+  IndexedList<Expr, std::identity{}, ByEquivalence> keys_;
+  IndexedList<NamedExpr, &NamedExpr::expr, ByEquivalence> items_;
+  ListIndex<NamedExpr, &NamedExpr::id, ByNumber> by_id_;
 };
 
 /// What a query block does between WHERE and DISTINCT, with everything in terms of the columns of FROM.

@@ -33,6 +33,8 @@ class StatementBinder {
   BoundStatement bind();
 
  private:
+  struct WithClause;
+
   /// A CTE that is in scope.
   struct CteEntry {
     const ast::Cte* cte = nullptr;
@@ -40,6 +42,13 @@ class StatementBinder {
     const Scope* outer = nullptr;
     bool recursive = false;
     const Relation* anchor = nullptr;  ///< Set while the recursive part of its body is being bound.
+    const WithClause* clause = nullptr;
+
+    [[nodiscard]] std::string_view name() const { return cte->alias.name.text; }
+  };
+
+  struct WithClause {
+    IndexedList<CteEntry*, &CteEntry::name, ByName> entries;
   };
 
   /// What changes on entering a view.

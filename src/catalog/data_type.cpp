@@ -38,10 +38,14 @@ constexpr auto type_spellings = [] {
   // clang-format on
 }();
 
-constexpr bool is_word_letter(char letter) {
-  const char small = ascii_lower(letter);
-  return (small >= 'a' && small <= 'z') || (small >= '0' && small <= '9') || small == '_';
-}
+constexpr auto word_letters = [] {
+  std::array<bool, 256> letters{};
+  for (const char letter : std::string_view{"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"})
+    letters.at(letter) = true;
+  return letters;
+}();
+
+constexpr bool is_word_letter(char letter) { return word_letters.at(static_cast<unsigned char>(letter)); }
 
 std::string_view first_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_word_letter)};

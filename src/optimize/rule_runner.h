@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,14 +14,6 @@ enum class Walk : std::uint8_t {
   up,     ///< The rule sees each node after its inputs.
   whole,  ///< The rule sees only the root.
 };
-
-/// A set of kinds of operator, with one more bit for a node that holds a subquery.
-using Operators = std::uint32_t;
-
-template <class... Ops>
-inline constexpr Operators operators = ((Operators{1} << Operator{Ops{}}.index()) | ...);
-inline constexpr Operators with_subquery = Operators{1} << std::variant_size_v<Operator>;
-inline constexpr Operators any_operator = ~Operators{0};
 
 /// A rewrite. It depends only on the node and what is beneath it, and returns the node itself to decline.
 template <class Engine>
@@ -53,7 +44,7 @@ class RuleRunner {
     for (int round = 0; round < most_rounds; ++round) {
       const Plan before = plan;
       for (const Rule<Engine>& rule : batch.rules) {
-        if ((contents(plan) & rule.needs) != 0) plan = walk({.rule = rule, .bit = bit_of(rule)}, plan);
+        if ((plan->contents & rule.needs) != 0) plan = walk({.rule = rule, .bit = bit_of(rule)}, plan);
       }
       if (!batch.repeats || same_structure(before, plan)) break;
     }
@@ -75,19 +66,14 @@ class RuleRunner {
     return position < 64 ? std::uint64_t{1} << position : 0;
   }
 
-  Operators contents(Plan plan) {
-    if (plan->id >= contents_.size()) contents_.resize(2 * context_.node_count());
-    if (contents_[plan->id] == 0) {
-      Operators found = (Operators{1} << plan->op.index()) | (plan->has_subquery ? with_subquery : 0);
-      for (const Plan input : plan->inputs) found |= contents(input);
-      contents_[plan->id] = found;
-    }
-    return contents_[plan->id];
+  /// Most calls end here, so this part is small enough to be inlined.
+  Plan walk(const Pass& pass, Plan plan) {
+    if ((plan->contents & pass.rule.needs) == 0) return plan;
+    if (plan->id < settled_.size() && (settled_[plan->id] & pass.bit) != 0) return plan;
+    return apply(pass, plan);
   }
 
-  Plan walk(const Pass& pass, Plan plan) {
-    if ((contents(plan) & pass.rule.needs) == 0) return plan;
-    if (plan->id < settled_.size() && (settled_[plan->id] & pass.bit) != 0) return plan;
+  [[gnu::noinline]] Plan apply(const Pass& pass, Plan plan) {
     Plan result = pass.rule.walk == Walk::up ? plan : pass.rule.apply(engine_, plan);
     if (pass.rule.walk != Walk::whole) {
       result = map_inputs(context_, result, [&](Plan input) { return walk(pass, input); });
@@ -102,7 +88,6 @@ class RuleRunner {
 
   Engine& engine_;
   PlanContext& context_;
-  std::vector<Operators> contents_;     ///< By node id.
   std::vector<std::uint64_t> settled_;  ///< By node id: the rules that leave its subtree alone.
   std::vector<Plan (*)(Engine&, Plan)> met_;
 };

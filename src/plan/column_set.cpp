@@ -4,21 +4,12 @@
 
 namespace hintsight {
 
-template <class WordAt>
-ColumnSet ColumnSet::build(std::uint32_t first, std::uint32_t end, Arena& arena, const WordAt& word_at) {
-  while (first < end && word_at(first) == 0) ++first;
-  while (first < end && word_at(end - 1) == 0) --end;
-  ColumnSet set;
-  set.first_ = first;
-  set.end_ = end;
-  if (end - first == 1) {
-    set.bits_.one = word_at(first);
-  } else if (first < end) {
-    auto* words = arena.allocate<std::uint64_t>(end - first);
-    for (std::uint32_t index = first; index < end; ++index) words[index - first] = word_at(index);
-    set.bits_.many = words;
-  }
-  return set;
+std::uint64_t* ColumnSet::make_words(Arena& arena) {
+  if (length() <= 1) return &bits_.one;
+  auto* words = arena.allocate<std::uint64_t>(length());
+  std::fill_n(words, length(), 0);
+  bits_.many = words;
+  return words;
 }
 
 ColumnSet::ColumnSet(List<ColumnId> columns, Arena& arena) {
@@ -26,12 +17,7 @@ ColumnSet::ColumnSet(List<ColumnId> columns, Arena& arena) {
   const auto [lowest, highest] = std::ranges::minmax(columns);
   first_ = lowest / word_bits;
   end_ = (highest / word_bits) + 1;
-  std::uint64_t* words = &bits_.one;
-  if (end_ - first_ > 1) {
-    words = arena.allocate<std::uint64_t>(end_ - first_);
-    std::fill_n(words, end_ - first_, 0);
-    bits_.many = words;
-  }
+  std::uint64_t* words = make_words(arena);
   for (const ColumnId column : columns) words[(column / word_bits) - first_] |= bit(column);
 }
 
@@ -44,13 +30,26 @@ std::size_t ColumnSet::size() const {
 ColumnSet ColumnSet::with(const ColumnSet& other, Arena& arena) const {
   if (other.subset_of(*this)) return *this;
   if (subset_of(other)) return other;
-  return build(std::min(first_, other.first_), std::max(end_, other.end_), arena,
-               [&](std::uint32_t index) { return word(index) | other.word(index); });
+  return of_all(arena, [&](const auto& add) {
+    add(*this);
+    add(other);
+  });
 }
 
 ColumnSet ColumnSet::without(const ColumnSet& other, Arena& arena) const {
   if (!intersects(other)) return *this;
-  return build(first_, end_, arena, [&](std::uint32_t index) { return word(index) & ~other.word(index); });
+  const auto kept = [&](std::uint32_t index) {
+    return index - other.first_ < other.length() ? word(index) & ~other.word(index) : word(index);
+  };
+  ColumnSet rest;
+  rest.first_ = first_;
+  rest.end_ = end_;
+  while (rest.length() > 0 && kept(rest.first_) == 0) ++rest.first_;
+  if (rest.length() == 0) return {};
+  while (kept(rest.end_ - 1) == 0) --rest.end_;
+  std::uint64_t* words = rest.make_words(arena);
+  for (std::uint32_t index = rest.first_; index < rest.end_; ++index) words[index - rest.first_] = kept(index);
+  return rest;
 }
 
 }  // namespace hintsight

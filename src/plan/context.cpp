@@ -33,6 +33,15 @@ void add_traits(Traits& traits, Traits more) {
       static_cast<std::uint8_t>(std::bit_cast<std::uint8_t>(traits) | std::bit_cast<std::uint8_t>(more)));
 }
 
+void require_small_expression(std::size_t size, std::size_t depth) {
+  constexpr std::size_t most_levels = 2 * limits::expression_depth;
+  if (size <= limits::expression_parts && depth <= most_levels) return;
+  throw Refusal(refusal::limit_exceeded, {},
+                fmt::format("an expression {} once its aliases are written out",
+                            depth > most_levels ? fmt::format("is more than {} levels deep", most_levels)
+                                                : fmt::format("has over {} parts", limits::expression_parts)));
+}
+
 }  // namespace
 
 ColumnId PlanContext::add_column(ColumnInfo column) {
@@ -58,17 +67,24 @@ Expr PlanContext::make(const ExprNode& node) {
                   .subquery = node.plan != nullptr,
                   .nondeterministic = node.is(ExprKind::call) && is_nondeterministic(node.text),
                   .unknown = node.is(ExprKind::unknown)};
-  made->references = node.is(ExprKind::column) ? ColumnSet{node.column} : ColumnSet{};
+  const auto for_each_direct_part = [&](const auto& visit) {
+    std::ranges::for_each(node.operands, visit);
+    if (node.window == nullptr) return;
+    std::ranges::for_each(node.window->partition_by, visit);
+    std::ranges::for_each(node.window->order_by, visit, &SortKey::expr);
+  };
   std::size_t size = 1;
-  const auto include = [&](Expr part) {
+  std::size_t depth = 1;
+  for_each_direct_part([&](Expr part) {
+    depth = std::max<std::size_t>(depth, part->depth + 1);
     size += part->size;
     add_traits(made->traits, part->traits);
-    made->references = unite(made->references, part->references);
-  };
-  std::ranges::for_each(node.operands, include);
-  if (node.window != nullptr) {
-    std::ranges::for_each(node.window->partition_by, include);
-    std::ranges::for_each(node.window->order_by, include, &SortKey::expr);
+  });
+  if (node.is(ExprKind::column)) {
+    made->references = ColumnSet{node.column};
+  } else {
+    made->references = ColumnSet::of_all(
+        arena_, [&](const auto& add) { for_each_direct_part([&](Expr part) { add(part->references); }); });
   }
   if (node.plan != nullptr) {
     for_each_node(node.plan, [&](Plan part) {
@@ -77,11 +93,8 @@ Expr PlanContext::make(const ExprNode& node) {
     const ColumnSet correlated = references(node.correlation).without(node.plan->output_set, arena_);
     made->references = unite(made->references, unite(correlated, outer_references(node.plan)));
   }
-  if (size > limits::expression_parts) {
-    throw Refusal(
-        refusal::limit_exceeded, {},
-        fmt::format("an expression has over {} parts once its aliases are written out", limits::expression_parts));
-  }
+  require_small_expression(size, depth);
+  made->depth = static_cast<std::uint16_t>(depth);
   made->size = static_cast<std::uint32_t>(size);
   made->hash = hash_of(node);
   return made;
@@ -142,9 +155,7 @@ Expr PlanContext::with_operands(Expr expr, Exprs operands) {
 }
 
 ColumnSet PlanContext::references(Exprs exprs) const {
-  ColumnSet all;
-  for (const Expr expr : exprs) all = unite(all, expr->references);
-  return all;
+  return ColumnSet::of_all(arena_, [&](const auto& add) { std::ranges::for_each(exprs, add, &ExprNode::references); });
 }
 
 }  // namespace hintsight

@@ -54,10 +54,12 @@ void require_few_nodes(std::size_t count) {
 }
 
 Plan PlanContext::make(const Operator& op, List<Plan> inputs, Span span) {
-  LogicalNode* node = arena_.make(LogicalNode{.op = op, .span = span});
-  for_each_expr(op, [&](Expr expr) {
-    node->references = unite(node->references, expr->references);
-    node->has_subquery |= expr->traits.subquery;
+  auto* node = new (arena_.allocate<LogicalNode>(1)) LogicalNode{.op = op, .span = span};
+  node->references = ColumnSet::of_all(arena_, [&](const auto& add) {
+    for_each_expr(op, [&](Expr expr) {
+      add(expr->references);
+      node->has_subquery |= expr->traits.subquery;
+    });
   });
   return attach(node, inputs);
 }
@@ -66,16 +68,22 @@ Plan PlanContext::attach(LogicalNode* node, List<Plan> inputs) {
   node->inputs = inputs;
   node->id = node_count_++;
   node->depth = 1;
-  for (const Plan input : inputs) node->depth = std::max(node->depth, input->depth + 1);
+  node->contents = (Operators{1} << node->op.index()) | (node->has_subquery ? with_subquery : 0);
+  std::size_t size = 1;
+  for (const Plan input : inputs) {
+    node->depth = std::max(node->depth, input->depth + 1);
+    node->contents |= input->contents;
+    size += input->size;
+  }
   if (node->depth > limits::plan_depth) {
     throw Refusal(refusal::limit_exceeded, node->span,
                   fmt::format("the plan is more than {} operators deep", limits::plan_depth));
   }
-  std::size_t size = 1;
-  for (const Plan input : inputs) size += input->size;
   for_each_subquery(node, [&](Expr subquery) { size += subquery->plan->size; });
   require_few_nodes(size);
   node->size = static_cast<std::uint32_t>(size);
+  // A copy over other inputs keeps the columns that it computes.
+  if (!node->output.empty() && (node->is<op::Project>() || node->is<op::Aggregate>())) return node;
   const List<ColumnId> output = output_of(node->op, inputs, arena_);
   if (!inputs.empty() && output.data() == inputs[0]->output.data()) {
     node->output_set = inputs[0]->output_set;

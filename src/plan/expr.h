@@ -75,6 +75,7 @@ struct ExprNode {
 
   // `PlanContext::make` derives the rest.
   Traits traits;
+  std::uint16_t depth = 1;
   std::uint32_t hash = 0;  ///< Equal for expressions that are `equivalent`.
   std::uint32_t size = 1;  ///< Its parts, with a shared one counted at each use.
   ColumnSet references;    ///< For a subquery, the outer query's columns that it uses.
@@ -106,6 +107,12 @@ struct WindowSpec {
 /// The same but for the order of operands where that does not matter: `a = b` and `b = a`, `a < b` and `b > a`.
 bool equivalent(Expr one, Expr other);
 bool contains_equivalent(Exprs list, Expr wanted);
+
+/// For a `ListIndex` of expressions.
+struct ByEquivalence {
+  static std::uint32_t hash(Expr expr) { return expr->hash; }
+  static bool same(Expr one, Expr other) { return one->hash == other->hash && equivalent(one, other); }
+};
 
 /// Whether the order of its operands makes no difference. Comparisons aside.
 bool is_commutative(const ExprNode& expr);

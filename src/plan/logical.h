@@ -198,6 +198,14 @@ using Operator =
                  op::Aggregate, op::Expand, op::Window, op::Distinct, op::SetOperation, op::Sort, op::Limit, op::Sample,
                  op::Repartition, op::Hinted, op::Opaque, op::PendingJoin>;
 
+/// A set of kinds of operator, with one more bit for a node that holds a subquery.
+using Operators = std::uint32_t;
+
+template <class... Ops>
+inline constexpr Operators operators = ((Operators{1} << Operator{Ops{}}.index()) | ...);
+inline constexpr Operators with_subquery = Operators{1} << std::variant_size_v<Operator>;
+inline constexpr Operators any_operator = ~Operators{0};
+
 struct LogicalNode {
   Operator op;
   List<Plan> inputs;
@@ -207,6 +215,7 @@ struct LogicalNode {
   std::uint32_t id = 0;  ///< Dense and unique in the statement: an index for tables of derived properties.
   std::uint32_t depth = 0;
   std::uint32_t size = 0;  ///< Its nodes, subqueries included, with a shared one counted at each use.
+  Operators contents = 0;  ///< Of this node and those beneath it, short of subqueries.
   List<ColumnId> output;
   ColumnSet output_set;
   ColumnSet references;       ///< The columns that this node's own expressions use.

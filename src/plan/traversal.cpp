@@ -65,17 +65,17 @@ Expr replace_columns(PlanContext& context, Expr expr, ExprChange replacement) {
   return copy.plan == expr->plan && copy.correlation.data() == expr->correlation.data() ? replaced : context.make(copy);
 }
 
-Expr inline_items(PlanContext& context, Expr expr, List<NamedExpr> items) {
-  return replace_columns(context, expr, [&](Expr column) {
-    const auto item = std::ranges::find(items, column->column, &NamedExpr::id);
-    return item == items.end() ? column : item->expr;
+Expr ItemInliner::operator()(Expr expr) const {
+  return replace_columns(context_, expr, [&](Expr column) {
+    const NamedExpr* item = index_.find(items_, column->column);
+    return item == nullptr ? column : item->expr;
   });
 }
 
-Expr rename_columns(PlanContext& context, Expr expr, List<ColumnId> from, List<ColumnId> to) {
-  return replace_columns(context, expr, [&](Expr column) {
-    const auto position = static_cast<std::size_t>(std::ranges::find(from, column->column) - from.begin());
-    return position < std::min(from.size(), to.size()) ? context.reference(to[position]) : column;
+Expr ColumnRenamer::operator()(Expr expr) const {
+  return replace_columns(context_, expr, [&](Expr column) {
+    const ColumnId* old = index_.find(from_, column->column);
+    return old == nullptr ? column : context_.reference(to_[old - from_.data()]);
   });
 }
 

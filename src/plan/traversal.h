@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "plan/context.h"
+#include "text/indexed_list.h"
 
 namespace hintsight {
 
@@ -42,17 +43,22 @@ void for_each_expr(const Operator& any, const Visit& visit) {
       any);
 }
 
+/// `items` with `changed` at `index`, and each later one replaced by `change`'s result.
+template <class T, class Change>
+[[gnu::noinline]] List<T> map_from(Arena& arena, List<T> items, std::size_t index, T changed, const Change& change) {
+  T* copy = arena.allocate<T>(items.size());
+  std::uninitialized_copy_n(items.begin(), index, copy);
+  std::construct_at(copy + index, changed);
+  for (++index; index < items.size(); ++index) std::construct_at(copy + index, change(items[index]));
+  return {copy, items.size()};
+}
+
 /// `items` with each replaced by `change`'s result; the very same list if nothing changed.
 template <class T, class Change, class Same = std::ranges::equal_to>
-List<T> map_shared(Arena& arena, List<T> items, const Change& change, Same same = {}) {
+inline List<T> map_shared(Arena& arena, List<T> items, const Change& change, Same same = {}) {
   for (std::size_t index = 0; index < items.size(); ++index) {
     const T changed = change(items[index]);
-    if (same(changed, items[index])) continue;
-    T* copy = arena.allocate<T>(items.size());
-    std::uninitialized_copy_n(items.begin(), index, copy);
-    std::construct_at(copy + index, changed);
-    for (++index; index < items.size(); ++index) std::construct_at(copy + index, change(items[index]));
-    return {copy, items.size()};
+    if (!same(changed, items[index])) return map_from(arena, items, index, changed, change);
   }
   return items;
 }
@@ -95,7 +101,7 @@ Expr replace_parts(PlanContext& context, Expr expr, const Replacement& replaceme
 
 /// `plan` with each input replaced by `change`'s result; `plan` itself if nothing changed.
 template <class Change>
-Plan map_inputs(PlanContext& context, Plan plan, const Change& change) {
+inline Plan map_inputs(PlanContext& context, Plan plan, const Change& change) {
   const List<Plan> inputs = map_shared(context.arena(), plan->inputs, change);
   return inputs.data() == plan->inputs.data() ? plan : context.with_inputs(plan, inputs);
 }
@@ -130,11 +136,39 @@ Plan map_exprs(PlanContext& context, Plan plan, ExprChange change);
 /// `expr` with each column replaced by `replacement`'s result for its reference, inside subqueries too.
 Expr replace_columns(PlanContext& context, Expr expr, ExprChange replacement);
 
-/// `expr` in terms of the input of `items`.
-Expr inline_items(PlanContext& context, Expr expr, List<NamedExpr> items);
+/// Puts expressions in terms of the input of `items`. Keep one for many expressions, as it then indexes the items.
+class ItemInliner {
+ public:
+  ItemInliner(PlanContext& context, List<NamedExpr> items) : context_(context), items_(items) {}
+  Expr operator()(Expr expr) const;
 
-/// `expr` with each of `from` replaced by the column at the same position in `to`.
-Expr rename_columns(PlanContext& context, Expr expr, List<ColumnId> from, List<ColumnId> to);
+ private:
+  PlanContext& context_;
+  List<NamedExpr> items_;
+  ListIndex<NamedExpr, &NamedExpr::id, ByNumber> index_{context_.arena()};
+};
+
+/// Replaces each of `from` by the column at the same position in `to`. Keep one for many expressions, too.
+class ColumnRenamer {
+ public:
+  ColumnRenamer(PlanContext& context, List<ColumnId> from, List<ColumnId> to)
+      : context_(context), from_(from.first(std::min(from.size(), to.size()))), to_(to) {}
+  Expr operator()(Expr expr) const;
+
+ private:
+  PlanContext& context_;
+  List<ColumnId> from_;
+  List<ColumnId> to_;
+  ListIndex<ColumnId, std::identity{}, ByNumber> index_{context_.arena()};
+};
+
+inline Expr inline_items(PlanContext& context, Expr expr, List<NamedExpr> items) {
+  return ItemInliner(context, items)(expr);
+}
+
+inline Expr rename_columns(PlanContext& context, Expr expr, List<ColumnId> from, List<ColumnId> to) {
+  return ColumnRenamer(context, from, to)(expr);
+}
 
 /// The terms of an AND; none for TRUE; else `condition` alone.
 Exprs conjuncts(PlanContext& context, Expr condition);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "engines/oceanbase/rule_names.h"
@@ -45,16 +46,18 @@ constexpr auto costly_rules = std::to_array<std::string_view>(
      oceanbase::rule::larger_broadcast, oceanbase::rule::few_partitions});
 
 const Diagnostic* added_finding(const Wording& before, const Wording& after, bool with_verdicts) {
+  std::map<std::string_view, std::ptrdiff_t> gained;  // By rule.
+  std::set<std::pair<std::string_view, std::string_view>> known;
+  for (const Diagnostic& finding : after.findings) ++gained[finding.rule];
+  for (const Diagnostic& finding : before.findings) {
+    --gained[finding.rule];
+    known.emplace(finding.rule, finding.message);
+  }
   for (const Diagnostic& finding : after.findings) {
+    if (gained[finding.rule] <= 0 || known.contains({finding.rule, finding.message})) continue;
     const LintRule* rule = find_rule(finding.rule);
     if (rule == nullptr || finding.severity == Severity::note) continue;
-    if (!with_verdicts && rule->check == nullptr && !is_costly(finding)) continue;
-    const auto is_known = [&](const Diagnostic& old) {
-      return old.rule == finding.rule && old.message == finding.message;
-    };
-    const bool is_one_more = std::ranges::count(after.findings, finding.rule, &Diagnostic::rule) >
-                             std::ranges::count(before.findings, finding.rule, &Diagnostic::rule);
-    if (is_one_more && std::ranges::none_of(before.findings, is_known)) return &finding;
+    if (with_verdicts || rule->check != nullptr || is_costly(finding)) return &finding;
   }
   return nullptr;
 }

@@ -33,7 +33,16 @@ class OptimizeStep {
         outline_(before_),
         joins_(joins_of(before_.statement)),
         sizes_(draft),
-        limit_(broadcast_limit(before_.statement)) {}
+        limit_(broadcast_limit(before_.statement)) {
+    for (const Diagnostic& finding : before_.findings) {
+      if (is_costly(finding) && draft_.is_reported(finding)) costly_.push_back(&finding);
+    }
+    for (const Hint& hint : before_.statement.hints) {
+      const bool may_harm = !costly_.empty() || hint.verdict.rule == oceanbase::rule::invalid_pair ||
+                            hint.verdict.status == Status::inapplicable;
+      if (may_harm && effect_of(hint.name, engine_) == Effect::distribute) doubtful_pairs_.emplace_back(hint);
+    }
+  }
 
   bool run() {
     const auto any_join = [&](bool (OptimizeStep::*improve)(const PlannedJoin&)) {
@@ -77,12 +86,12 @@ class OptimizeStep {
 
   /// A costly finding about this join or one of its hints.
   [[nodiscard]] const Diagnostic* finding_on(const PlannedJoin& join) const {
-    const auto found = std::ranges::find_if(before_.findings, [&](const Diagnostic& finding) {
-      const auto is_at = [&](const Hint* hint) { return hint->call_span.contains(finding.span); };
-      return is_costly(finding) && draft_.is_reported(finding) &&
-             (finding.span == join.node->span || std::ranges::any_of(hints_on(join, before_.statement), is_at));
+    const std::vector<const Hint*> hints = hints_on(join, before_.statement);
+    const auto found = std::ranges::find_if(costly_, [&](const Diagnostic* finding) {
+      const auto is_at = [&](const Hint* hint) { return hint->call_span.contains(finding->span); };
+      return finding->span == join.node->span || std::ranges::any_of(hints, is_at);
     });
-    return found == before_.findings.end() ? nullptr : &*found;
+    return found == costly_.end() ? nullptr : *found;
   }
 
   /// Takes out the hints that choose how the join runs; where methods and distribution are apart, only the latter.
@@ -137,15 +146,14 @@ class OptimizeStep {
 
   /// Replaces a pair that is invalid or costly by the one that the sizes and partitions call for.
   bool correct_pair(const PlannedJoin& join) {
-    if (steering_of(engine_) != Steering::by_order || join.facts->assumed) return false;
+    if (steering_of(engine_) != Steering::by_order || join.facts->assumed || doubtful_pairs_.empty()) return false;
     const auto items = outline_.items_for(join.input(Side::right), join.input(Side::left));
     if (items.empty()) return false;
     const WrittenTable& right = *items.front();
     const Diagnostic* finding = finding_on(join);
-    for (const Hint& hint : before_.statement.hints) {
+    for (const Hint& hint : doubtful_pairs_) {
       const ast::HintCall* call = outline_.call_of(hint);
-      if (call == nullptr || effect_of(hint.name, engine_) != Effect::distribute) continue;
-      if (!same_name(hint.target.value_or(""), right.name.text)) continue;
+      if (call == nullptr || !same_name(hint.target.value_or(""), right.name.text)) continue;
       if (outline_.block_of(*outline_.comment_of(*call)) != right.block) continue;
       const bool is_unusable = hint.verdict.rule == oceanbase::rule::invalid_pair ||
                                (hint.verdict.status == Status::inapplicable && join.node->dop > 1);
@@ -182,20 +190,19 @@ class OptimizeStep {
   }
 
   bool remove_harmful_hint() {
-    const auto is_open = [&](const Diagnostic& finding) { return is_costly(finding) && draft_.is_reported(finding); };
-    if (std::ranges::none_of(before_.findings, is_open)) return false;
+    if (costly_.empty()) return false;
     return std::ranges::any_of(before_.statement.hints, [&](const Hint& hint) {
       if (is_dead(hint.verdict.status) || !steers_joins(effect_of(hint.name, engine_))) return false;
       HintEdits removal = no_edits();
       removal.remove(hint);
       const auto after = draft_.attempt(removal.edits());
       if (!after) return false;
-      const auto settled = std::ranges::find_if(before_.findings, [&](const Diagnostic& finding) {
-        return is_open(finding) && !std::ranges::contains(after->findings, finding.message, &Diagnostic::message);
+      const auto settled = std::ranges::find_if(costly_, [&](const Diagnostic* finding) {
+        return !std::ranges::contains(after->findings, finding->message, &Diagnostic::message);
       });
-      if (settled == before_.findings.end() || count_costly(*after) >= count_costly(before_)) return false;
+      if (settled == costly_.end() || count_costly(*after) >= count_costly(before_)) return false;
       return make({removal}, [](const Wording&) { return true; },
-                  {.rule = settled->rule, .span = hint.call_span, .message = settled->message});
+                  {.rule = (*settled)->rule, .span = hint.call_span, .message = (*settled)->message});
     });
   }
 
@@ -214,6 +221,7 @@ class OptimizeStep {
   /// A hint after JOIN means what it says only while the tables stay in their order.
   bool keep_written_order() {
     if (steering_of(engine_) != Steering::by_position) return false;
+    if (std::ranges::any_of(joins_, [](const PlannedJoin& join) { return join.facts->assumed; })) return false;
     return std::ranges::any_of(before_.statement.hints, [&](const Hint& hint) {
       const ast::HintCall* call = outline_.call_of(hint);
       const WrittenTable* item = call != nullptr ? outline_.item_of(*outline_.comment_of(*call)) : nullptr;
@@ -226,7 +234,6 @@ class OptimizeStep {
         });
         return all_apply && (is_dead(hint.verdict.status) || same_plan(*before_.statement.plan, *after.statement.plan));
       };
-      if (std::ranges::any_of(joins_, [](const PlannedJoin& join) { return join.facts->assumed; })) return false;
       return make({ordered}, is_safe,
                   {.span = hint.call_span,
                    .message = fmt::format("without it, `{}` may end up on another table, or on none", hint.text)});
@@ -240,6 +247,8 @@ class OptimizeStep {
   const std::vector<PlannedJoin> joins_;
   const InputSizes sizes_;
   double limit_;
+  std::vector<const Diagnostic*> costly_;  ///< Those that are reported.
+  std::vector<std::reference_wrapper<const Hint>> doubtful_pairs_;
 };
 
 void note_unknown_sizes(Draft& draft) {

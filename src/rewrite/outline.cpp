@@ -34,11 +34,6 @@ class OutlineWalk {
   }
 
  private:
-  struct Definition {
-    std::string_view name;
-    Territory territory;
-  };
-
   /// `own`, and the CTEs that were used since `used_` had this many spans.
   [[nodiscard]] Territory territory_since(std::size_t mark, Span own) const {
     Territory territory{{used_.begin() + static_cast<std::ptrdiff_t>(mark), used_.end()}};
@@ -51,11 +46,10 @@ class OutlineWalk {
   void walk(const ast::Query* query, Place place, const WrittenTable* owner = nullptr) {
     // The inserts of one statement may share their FROM.
     if (query == nullptr || !walked_.insert(query).second) return;
-    const std::size_t outer_definitions = definitions_.size();
     for (const ast::Cte& cte : query->with) {
       const std::size_t mark = used_.size();
       walk(cte.query, query->recursive ? Place::in_recursion : inner_place(place));
-      definitions_.push_back({cte.alias.name.text, territory_since(mark, cte.query->span)});
+      definitions_[lower(cte.alias.name.text)].push_back(territory_since(mark, cte.query->span));
       used_.resize(mark);
     }
     if (const auto* select = std::get_if<const ast::Select*>(&query->body)) {
@@ -65,13 +59,14 @@ class OutlineWalk {
     } else if (const auto* inner = std::get_if<const ast::Query*>(&query->body)) {
       walk(*inner, place, owner);
     }
-    definitions_.resize(outer_definitions);
+    for (const ast::Cte& cte : query->with) definitions_[lower(cte.alias.name.text)].pop_back();
   }
 
   static Place inner_place(Place outer) { return outer == Place::arm ? Place::alone : outer; }
 
   void walk_block(QueryBlock opened) {
     QueryBlock& block = outline_.blocks_.emplace_back(std::move(opened));
+    for (const ast::HintComment* comment : block.select->hints) outline_.commented_blocks_.emplace(comment, &block);
     const std::size_t mark = used_.size();
     if (block.select->from != nullptr) walk_table(*block.select->from, block, nullptr, false);
     for (const ast::Join* join : block.joins) walk_subqueries(join->on);
@@ -112,14 +107,14 @@ class OutlineWalk {
     block.items.push_back(&item);
     const std::size_t mark = used_.size();
     item.name = item.table->alias.name;
+    for (const ast::HintComment* comment : item.join != nullptr ? item.join->hints : ast::Hints{})
+      outline_.commented_items_.emplace(comment, &item);
     if (const auto* named = std::get_if<ast::NamedTable>(&item.table->form); named != nullptr && !named->name.empty()) {
       if (item.name.text.empty()) item.name = named->name.back();
-      for (const Definition& definition : std::views::reverse(definitions_)) {
-        item.is_cte = named->name.size() == 1 && same_name(definition.name, named->name.front().text);
-        if (!item.is_cte) continue;
-        used_.append_range(definition.territory.spans);
-        break;
-      }
+      const std::vector<Territory>& namesakes = definitions_[lower(named->name.front().text)];
+      item.is_cte = named->name.size() == 1 && !namesakes.empty();
+      if (item.is_cte) used_.append_range(namesakes.back().spans);
+      for (const ast::HintComment* comment : named->hints) outline_.commented_items_.emplace(comment, &item);
     } else if (const auto* derived = std::get_if<ast::DerivedTable>(&item.table->form)) {
       walk(derived->query, derived->lateral ? Place::in_expression : inner_place(block.place), &item);
     }
@@ -130,7 +125,7 @@ class OutlineWalk {
   }
 
   Outline& outline_;
-  std::vector<Definition> definitions_;
+  std::map<std::string, std::vector<Territory>> definitions_;  ///< The CTEs in scope by name, the nearest last.
   std::vector<Span> used_;
   std::set<const ast::Query*> walked_;
 };
@@ -187,20 +182,14 @@ const ast::HintComment* Outline::comment_of(const ast::HintCall& call) const {
 }
 
 const QueryBlock* Outline::block_of(const ast::HintComment& comment) const {
-  const auto block = std::ranges::find_if(
-      blocks_, [&](const QueryBlock& one) { return std::ranges::contains(one.select->hints, &comment); });
-  if (block != blocks_.end()) return &*block;
+  if (const auto block = commented_blocks_.find(&comment); block != commented_blocks_.end()) return block->second;
   const WrittenTable* item = item_of(comment);
   return item != nullptr ? item->block : nullptr;
 }
 
 const WrittenTable* Outline::item_of(const ast::HintComment& comment) const {
-  const auto found = std::ranges::find_if(items_, [&](const WrittenTable& item) {
-    const auto* named = std::get_if<ast::NamedTable>(&item.table->form);
-    return (item.join != nullptr && std::ranges::contains(item.join->hints, &comment)) ||
-           (named != nullptr && std::ranges::contains(named->hints, &comment));
-  });
-  return found == items_.end() ? nullptr : &*found;
+  const auto found = commented_items_.find(&comment);
+  return found == commented_items_.end() ? nullptr : found->second;
 }
 
 std::vector<const WrittenTable*> Outline::items_for(const PlanNode& input, const PlanNode& other_input) const {

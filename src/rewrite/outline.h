@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -93,6 +94,8 @@ class Outline {
   std::vector<Lexeme> lexemes_;
   std::deque<QueryBlock> blocks_;
   std::deque<WrittenTable> items_;
+  std::map<const ast::HintComment*, const QueryBlock*> commented_blocks_;
+  std::map<const ast::HintComment*, const WrittenTable*> commented_items_;
   std::vector<Span> planned_sources_;
 };
 

@@ -21,15 +21,21 @@ using List = std::span<const T>;
 class Arena {
  public:
   template <class T>
-  T* make(T value) {
-    return std::construct_at(allocate<T>(1), std::move(value));
+  T* make(const T& value) {
+    return std::construct_at(allocate<T>(1), value);
   }
 
   /// Uninitialised room for `count` values.
   template <class T>
   T* allocate(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
-    return static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(T)));  // NOLINT(bugprone-sizeof-expression)
+    const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    const std::size_t rounded = (bytes + grain - 1) / grain * grain;
+    if (alignof(T) > grain) return static_cast<T*>(memory_.allocate(rounded, alignof(T)));
+    if (rounded > room_.size()) take_room(rounded);
+    void* first = room_.data();
+    room_ = room_.subspan(rounded);
+    return static_cast<T*>(first);
   }
 
   template <std::ranges::sized_range Range, class T = std::ranges::range_value_t<Range>>
@@ -63,11 +69,23 @@ class Arena {
     return {kept.data(), kept.size()};
   }
 
-  void clear() { memory_.release(); }
+  void clear() {
+    memory_.release();
+    room_ = {};
+  }
 
  private:
   static constexpr std::size_t first_block_bytes = std::size_t{64} * 1024;
+  static constexpr std::size_t least_room_bytes = first_block_bytes / 8;
+  static constexpr std::size_t grain = alignof(void*);
+
+  [[gnu::noinline]] void take_room(std::size_t needed) {
+    const std::size_t bytes = std::max(needed, least_room_bytes);
+    room_ = {static_cast<std::byte*>(memory_.allocate(bytes, grain)), bytes};
+  }
+
   std::pmr::monotonic_buffer_resource memory_{first_block_bytes};
+  std::span<std::byte> room_;  ///< Handed out here, since a call to `memory_` costs more than making most nodes.
 };
 
 /// Grows a list inside an arena. It converts to a `List` with no copy, and that list outlives the builder.

@@ -1,6 +1,7 @@
 #include "text/names.h"
 
 #include <array>
+#include <cstring>
 #include <numeric>
 #include <ranges>
 
@@ -26,6 +27,27 @@ std::size_t slips_between(std::string_view one, std::string_view other) {
 }
 
 }  // namespace
+
+std::uint32_t hash_of_name(std::string_view name) {
+  constexpr std::uint64_t case_bits = 0x2020'2020'2020'2020;
+  std::uint64_t hash = name.size();
+  const auto mix = [&](std::uint64_t letters) {
+    hash = (hash ^ (letters | case_bits)) * 0x9E37'79B9'7F4A'7C15;
+    hash ^= hash >> 32U;
+  };
+  std::uint64_t letters = 0;
+  if (name.size() < sizeof letters) {
+    for (const char letter : name) letters = (letters << 8U) | static_cast<unsigned char>(letter);
+    mix(letters);
+  } else {
+    for (std::size_t at = 0; at < name.size(); at += sizeof letters) {
+      std::memcpy(&letters, &name[std::min(at, name.size() - sizeof letters)], sizeof letters);
+      mix(letters);
+    }
+  }
+  mix(0);  // The last letters have yet to reach the low bits.
+  return static_cast<std::uint32_t>(hash);
+}
 
 std::string lower(std::string_view text) {
   std::string result(text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,9 @@ constexpr char ascii_lower(char letter) {
 constexpr bool same_name(std::string_view one, std::string_view other) {
   return std::ranges::equal(one, other, [](char a, char b) { return a == b || ascii_lower(a) == ascii_lower(b); });
 }
+
+/// Equal for names that are the same.
+std::uint32_t hash_of_name(std::string_view name);
 
 /// Every template variable reaches the parser as `${...}`, alone or as part of a name or string.
 constexpr bool has_placeholder(std::string_view text) { return text.contains("${"); }

@@ -1,6 +1,6 @@
 // Times one stage of the library over a set of queries, with everything already loaded.
 //
-//     hintsight_bench parse|lint|explain PASSES CATALOG.json QUERY.sql...
+//     hintsight_bench_library parse|lint|explain DIALECT PASSES CATALOG.json QUERY.sql...
 //
 // Prints each query's best CPU time in microseconds, one to a line. bench/benchmark.py runs it.
 
@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
 #include <exception>
 #include <fstream>
 #include <functional>
@@ -19,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu_time.h"
 #include "hintsight/lint.h"
 #include "syntax/parser.h"
 
@@ -32,12 +32,6 @@ std::string text_of(const std::string& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return text.str();
-}
-
-double cpu_microseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (static_cast<double>(now.tv_sec) * 1e6) + (static_cast<double>(now.tv_nsec) / 1e3);
 }
 
 /// A statement that is refused costs less than one that is planned, and would flatter the figures.
@@ -62,24 +56,27 @@ Stage stage_named(const std::string& name, hintsight::Options options) {
   };
 }
 
+/// bench/instructions.py counts from the end of one call of this to the end of the next.
+[[gnu::noinline]] void make_pass(const Stage& stage, std::span<const std::string> queries, std::span<double> best) {
+  for (std::size_t index = 0; index < queries.size(); ++index) {
+    const double start = cpu_microseconds();
+    stage(queries[index]);
+    best[index] = std::min(best[index], cpu_microseconds() - start);
+  }
+}
+
 void run(std::span<const std::string> arguments) {
-  if (arguments.size() < 4) throw std::runtime_error("usage: hintsight_bench STAGE PASSES CATALOG.json QUERY.sql...");
+  if (arguments.size() < 5) throw std::runtime_error("arguments: STAGE DIALECT PASSES CATALOG.json QUERY.sql...");
   hintsight::Catalog catalog;
-  hintsight::read_catalog_json(text_of(arguments[2]), arguments[2], catalog);
-  const hintsight::Options options{.catalog = &catalog};
+  hintsight::read_catalog_json(text_of(arguments[3]), arguments[3], catalog);
+  const hintsight::Options options{.dialect = arguments[1], .catalog = &catalog};
   const Stage stage = stage_named(arguments[0], options);
   std::vector<std::string> queries;
-  for (const std::string& path : arguments.subspan(3))
+  for (const std::string& path : arguments.subspan(4))
     require_accepted(path, queries.emplace_back(text_of(path)), options);
 
   std::vector<double> best(queries.size(), std::numeric_limits<double>::infinity());
-  for (int pass = std::stoi(arguments[1]); pass > 0; --pass) {
-    for (std::size_t index = 0; index < queries.size(); ++index) {
-      const double start = cpu_microseconds();
-      stage(queries[index]);
-      best[index] = std::min(best[index], cpu_microseconds() - start);
-    }
-  }
+  for (int pass = std::stoi(arguments[2]); pass > 0; --pass) make_pass(stage, queries, best);
   for (const double microseconds : best) fmt::println("{:.2f}", microseconds);
 }
 

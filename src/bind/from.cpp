@@ -201,6 +201,7 @@ From StatementBinder::bind_form(const ast::Join& join, const ast::TableRef& tabl
   From right = bind_from(*join.right, sees_left ? arena_.make(left.scope) : outer);
 
   op::Join bound{.type = join.type, .cross = join.cross, .comma = join.comma, .hints = join.hints};
+  bound.lateral = derived != nullptr && derived->lateral && environment_.profile.can("laterals_are_subqueries");
   bound.merges_keys = join.natural || !join.using_columns.empty();
   Scope& scope = left.scope;
   if (bound.merges_keys) {
@@ -219,7 +220,7 @@ From StatementBinder::bind_form(const ast::Join& join, const ast::TableRef& tabl
                 build_left = std::move(left.build), build_right = std::move(right.build)] mutable {
     const Plan left_plan = build_left();
     const Plan right_plan = build_right();
-    bound.lateral = sees_left && context_.outer_references(right_plan).intersects(left_plan->output_set);
+    bound.lateral |= sees_left && context_.outer_references(right_plan).intersects(left_plan->output_set);
     return context_.join(bound, left_plan, right_plan, span);
   };
   if (table.alias.name.text.empty()) return {scope, std::move(build)};

@@ -30,13 +30,18 @@ class StatementBinder::SelectBinder {
     selection.qualify = binder_.bind_condition(select_.qualify, scope());
     scope().aliases.append(from_stars_.list());
     scope().aliases_first = true;
-    Ordering ordering = bind_ordering(arena_, query_, [&](const ast::Expr& key) { return bind_key(key); });
+    Ordering ordering = bind_ordering(arena_, query_, [&](const ast::Expr& key) { return bind_sort_key(key); });
     std::vector<op::HintColumn> hint_columns = find_hint_columns(selection);
 
     const Plan input = plan_input(connect_by);
     SelectList list(context_, input->output_set, selection.keys);
     for (const NamedExpr& item : items_) list.add(item);
-    const auto lift = [&](Expr key) { return list.lift(key); };
+    // A column is sorted by as itself, even if it is also selected under another name.
+    const auto lift = [&](Expr key) {
+      const bool is_input = key->is(ExprKind::column) && input->output_set.contains(key->column);
+      const bool may_add = !selection.grouped && !select_.distinct;
+      return is_input && (may_add || items_.find(key->column) != nullptr) ? list.hold_as_is(key) : list.lift(key);
+    };
     ordering = {.order_by = map_held_exprs(arena_, ordering.order_by, lift),
                 .sort_by = map_held_exprs(arena_, ordering.sort_by, lift),
                 .distribute_by = map_shared(arena_, ordering.distribute_by, lift)};
@@ -125,6 +130,17 @@ class StatementBinder::SelectBinder {
     if (const auto position = ordinal(key, items_.size())) return items_[*position].expr;
     const bool orders_by_all = key.kind == ast::ExprKind::column && same_name(key.name.front().text, "all");
     return orders_by_all && !items_.empty() ? items_[0].expr : binder_.bind_expr(key, scope());
+  }
+
+  /// A key that names an item, or gives its position, is that very item and not another with the same value.
+  Expr bind_sort_key(const ast::Expr& key) {
+    const Expr value = bind_key(key);
+    const bool is_name = key.kind == ast::ExprKind::column && key.name.size() == 1;
+    auto position = ordinal(key, items_.size());
+    for (std::size_t index = 0; is_name && !position && index < items_.size(); ++index) {
+      if (items_[index].expr == value && same_name(fields_[index].name, key.name[0].text)) position = index;
+    }
+    return position && !value->is_constant() ? context_.reference(items_[*position].id) : value;
   }
 
   Selection bind_grouping() {

@@ -67,16 +67,17 @@ bool propagates_nulls(Expr expr) {
   }
 }
 
-Expr factor_common_terms(PlanContext& context, Expr disjunction) {
-  if (!disjunction->is(ExprKind::disjunction)) return disjunction;
-  const auto terms_of = [](const Expr& arm) { return arm->is(ExprKind::conjunction) ? arm->operands : Exprs{&arm, 1}; };
-  const Exprs arms = disjunction->operands;
+Expr factor_common_terms(PlanContext& context, Expr expr, ExprKind kind) {
+  if (!expr->is(kind)) return expr;
+  const ExprKind dual = kind == ExprKind::disjunction ? ExprKind::conjunction : ExprKind::disjunction;
+  const auto terms_of = [&](const Expr& arm) { return arm->is(dual) ? arm->operands : Exprs{&arm, 1}; };
+  const Exprs arms = expr->operands;
   ListBuilder<Expr> common(context.arena());
   for (const Expr term : terms_of(arms[0])) {
     const auto has_term = [&](const Expr& arm) { return contains_equivalent(terms_of(arm), term); };
     if (std::ranges::all_of(arms.subspan(1), has_term)) common.push_back(term);
   }
-  if (common.empty()) return disjunction;
+  if (common.empty()) return expr;
 
   ListBuilder<Expr> remainders(context.arena());
   for (const Expr& arm : arms) {
@@ -84,12 +85,12 @@ Expr factor_common_terms(PlanContext& context, Expr disjunction) {
     for (const Expr term : terms_of(arm)) {
       if (!contains_equivalent(common.list(), term)) own.push_back(term);
     }
-    // An arm that is nothing but the common terms holds whenever they do.
-    if (own.empty()) return context.connect(ExprKind::conjunction, common.list());
-    remainders.push_back(context.connect(ExprKind::conjunction, own.list()));
+    // An arm that is nothing but the common terms decides the whole.
+    if (own.empty()) return context.connect(dual, common.list());
+    remainders.push_back(context.connect(dual, own.list()));
   }
-  common.push_back(context.connect(ExprKind::disjunction, remainders.list()));
-  return context.connect(ExprKind::conjunction, common.list());
+  common.push_back(context.connect(kind, remainders.list()));
+  return context.connect(dual, common.list());
 }
 
 Expr expand_between(PlanContext& context, Expr expr) {

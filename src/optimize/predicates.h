@@ -20,8 +20,9 @@ bool rejects_nulls(Expr condition, const ColumnSet& columns);
 /// Whether `expr` is null as soon as one of its operands is.
 bool propagates_nulls(Expr expr);
 
-/// `(a AND b) OR (a AND c)` as `a AND (b OR c)`; anything else as it is.
-Expr factor_common_terms(PlanContext& context, Expr disjunction);
+/// `(a AND b) OR (a AND c)` as `a AND (b OR c)`; anything else as it is. With the other `kind`,
+/// AND and OR change places.
+Expr factor_common_terms(PlanContext& context, Expr expr, ExprKind kind = ExprKind::disjunction);
 
 /// BETWEEN as two comparisons; anything else as it is.
 Expr expand_between(PlanContext& context, Expr expr);

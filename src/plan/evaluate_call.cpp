@@ -34,8 +34,11 @@ std::optional<double> arithmetic(std::string_view name, Arguments arguments) {
     if (name == "abs") return std::abs(a);
     if (name == "floor") return std::floor(a);
     if (name == "ceil" || name == "ceiling") return std::ceil(a);
+    if (name == "sqrt") return std::sqrt(a);
+    if (name == "round") return std::round(a);
     return std::nullopt;
   }
+  if (name == "round") return std::round(a * std::pow(10, b)) / std::pow(10, b);
   if (name == "+") return a + b;
   if (name == "-") return a - b;
   if (name == "*") return a * b;
@@ -122,6 +125,14 @@ bool matches_like(std::string_view text, std::string_view pattern) {
   return pattern.find_first_not_of('%', in_pattern) == std::string_view::npos;
 }
 
+/// Nothing for a pattern that is more than plain text, perhaps anchored at its start.
+std::optional<bool> matches_plain_regex(std::string_view text, std::string_view pattern) {
+  const bool anchored = pattern.starts_with('^');
+  if (anchored) pattern.remove_prefix(1);
+  if (pattern.find_first_of("\\.[]{}()*+?^$|") != std::string_view::npos) return std::nullopt;
+  return anchored ? text.starts_with(pattern) : text.contains(pattern);
+}
+
 std::optional<std::string> text_call(std::string_view name, Arguments arguments) {
   const std::string_view text = arguments[0].text;
   if (name == "concat" || name == "||") {
@@ -132,6 +143,10 @@ std::optional<std::string> text_call(std::string_view name, Arguments arguments)
   if (arguments[0].type.kind != TypeKind::string) return std::nullopt;
   if (name == "upper") return upper(text);
   if (name == "lower") return lower(text);
+  if (name == "trim" && arguments.size() == 1) {
+    const std::string_view rest = text.substr(std::min(text.find_first_not_of(' '), text.size()));
+    return std::string{rest.substr(0, rest.find_last_not_of(' ') + 1)};
+  }
   if ((name == "substr" || name == "substring") && arguments.size() > 1 && arguments[1].number >= 1) {
     const auto length = [](const Value& it) { return static_cast<std::size_t>(std::max(small_integer(it.number), 0)); };
     return std::string{text.substr(std::min(length(arguments[1]) - 1, text.size()),
@@ -166,6 +181,18 @@ std::optional<Value> evaluate_call(std::string_view name, Arguments arguments, D
   if (name == "like" && arguments.size() == 2 && !arguments[1].text.contains('\\')) {
     return Value{.type = type, .number = matches_like(to_text(first), arguments[1].text) ? 1.0 : 0.0};
   }
+  if (name == "get_json_object" && !first.text.contains('{') && !first.text.contains('[') &&
+      arguments.back().text != "$")
+    return Value{.type = type, .is_null = true};
+  if (name == "rlike" && arguments.size() == 2) {
+    return matches_plain_regex(to_text(first), arguments[1].text).transform([&](bool matches) {
+      return Value{.type = type, .number = matches ? 1.0 : 0.0};
+    });
+  }
+  // Engines differ on whether it counts bytes or characters.
+  const auto is_ascii = [](unsigned char letter) { return letter < 128; };
+  if (name == "length" && first.type.kind == TypeKind::string && std::ranges::all_of(first.text, is_ascii))
+    return Value{.type = type, .number = static_cast<double>(first.text.size())};
   if (const auto text = text_call(name, arguments)) return Value{.type = type, .text = arena.text(*text)};
   if (first.type.is_numeric()) return std::nullopt;
   return cast_value(first, {.kind = TypeKind::timestamp}, arena)

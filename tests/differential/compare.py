@@ -51,7 +51,7 @@ def unordered_difference(spark: Counter[str], ours: Counter[str]) -> str:
 
 
 def hint_difference(expected: Sequence[Json], hints: Sequence[Json]) -> str:
-    unpaired = list(hints)
+    unpaired = sorted(hints, key=lambda hint: hint["status"] == "misplaced")  # Spark reads those as comments.
     for want in expected:
         got = next((h for h in unpaired if all(h[key] == want.get(key, h[key]) for key in ("name", "target"))), None)
         allowed = want.get("status", [])
@@ -81,7 +81,8 @@ def differences(case: Case, statement: Json) -> Differences:
 
 
 def script(case: Case) -> str:
-    return "".join(f"SET {key}={value};\n" for key, value in case.settings.items()) + case.sql
+    settings = case.settings | ({"session.date": case.fields["date"]} if "date" in case.fields else {})
+    return "".join(f"SET {key}={value};\n" for key, value in settings.items()) + case.sql
 
 
 def explain(program: Path, cases: Sequence[Case]) -> list[Json]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from .cases import Case, Json, read_catalog
 from .plan_text import PlanFacts
@@ -64,7 +65,8 @@ def record(case: Case, ask: Ask) -> Case:
     elif setup and ask(Question(catalog, case.settings, ";".join([*setup, "SELECT 1"]))).refusal:
         case = case.with_fields(sql=";".join(setup))  # The statement that is compared is the last.
     says = [answer.refusal] if answer.refusal else list(dict.fromkeys(answer.warnings))
-    return case.with_fields(dialect="spark", engine_version=answer.version, expect=expect, engine_says=says)
+    today = datetime.now(UTC).date().isoformat()  # Spark prunes partitions by `current_date()`.
+    return case.with_fields(dialect="spark", engine_version=answer.version, date=today, expect=expect, engine_says=says)
 
 
 def is_generator_slip(case: Case, ask: Ask) -> bool:

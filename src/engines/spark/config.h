@@ -22,6 +22,7 @@ inline constexpr std::string_view disable_hints = "spark.sql.optimizer.disableHi
 inline constexpr std::string_view leaf_parallelism = "spark.sql.leafNodeDefaultParallelism";
 inline constexpr std::string_view prefer_sort_merge = "spark.sql.join.preferSortMergeJoin";
 inline constexpr std::string_view range_bin_size = "spark.databricks.optimizer.rangeJoin.binSize";
+inline constexpr std::string_view session_date = "session.date";
 inline constexpr std::string_view shuffle_partitions = "spark.sql.shuffle.partitions";
 }  // namespace setting
 
@@ -32,6 +33,7 @@ struct Config {
         shuffle_partitions(static_cast<int>(settings.integer(setting::shuffle_partitions))),
         threshold_is_unknown(settings.is_unknown(setting::broadcast_threshold)),
         adaptive(settings.flag(setting::adaptive)),
+        ansi(settings.flag(setting::ansi)),
         splits_skew(adaptive && settings.flag(setting::adaptive_skew)),
         cost_based(settings.flag(setting::cost_based)),
         prefer_sort_merge(settings.flag(setting::prefer_sort_merge)),
@@ -43,6 +45,7 @@ struct Config {
   int shuffle_partitions;
   bool threshold_is_unknown;
   bool adaptive;
+  bool ansi;
   bool splits_skew;
   bool cost_based;
   bool prefer_sort_merge;

@@ -1,3 +1,4 @@
+#include "engines/spark/nullability.h"
 #include "engines/spark/properties.h"
 
 namespace hintsight::spark {
@@ -23,12 +24,18 @@ class ConstraintSet {
   ListBuilder<Expr> items_;
 };
 
-/// Calls `visit` on each column that cannot be null unless `expr` is.
+bool is_column_or_field(Expr expr) {
+  return expr->is(ExprKind::column) || (is_field(expr) && is_column_or_field(expr->operands[0]));
+}
+
+/// Calls `visit` on each column, or field of one, that cannot be null unless `expr` is.
 template <class Visit>
 void for_each_strict_column(Expr expr, const Visit& visit) {
-  if (expr->is(ExprKind::column)) visit(expr);
-  if (!propagates_nulls(expr)) return;
-  for (const Expr operand : expr->operands) for_each_strict_column(operand, visit);
+  if (is_column_or_field(expr)) {
+    visit(expr);
+  } else if (propagates_nulls(expr)) {
+    for (const Expr operand : expr->operands) for_each_strict_column(operand, visit);
+  }
 }
 
 Expr replace_part(PlanContext& context, Expr expr, Expr part, Expr replacement) {
@@ -42,7 +49,9 @@ Expr replace_part(PlanContext& context, Expr expr, Expr part, Expr replacement) 
 Exprs through_aliases(Job& job, List<NamedExpr> items, Exprs input) {
   ConstraintSet all(job.arena, input);
   for (const NamedExpr& item : items) {
-    if (item.passes_on() || item.expr->traits.aggregate || has_correlated_subquery(item.expr)) continue;
+    if (item.expr->references.contains(item.id) || item.expr->traits.aggregate || item.expr->traits.nondeterministic ||
+        has_correlated_subquery(item.expr))
+      continue;
     const Expr alias = job.context.reference(item.id);
     for (const Expr constraint : item.expr->is(ExprKind::literal) ? Exprs{} : all.list()) {
       const Expr renamed = replace_part(job.context, constraint, item.expr, alias);
@@ -81,7 +90,10 @@ Exprs merge_arms(Job& job, Exprs one, Exprs other) {
 Exprs union_constraints(Job& job, Plan plan) {
   std::optional<Exprs> merged;
   for (const Plan arm : plan->inputs) {
-    const Exprs own = job.arena.map(constraints(job, arm), [&](Expr constraint) {
+    ConstraintSet known(job.arena, constraints(job, arm));
+    never_null_columns(job, arm).for_each(
+        [&](ColumnId id) { known.add(job.context.test(ExprKind::is_not_null, job.context.reference(id))); });
+    const Exprs own = job.arena.map(known.list(), [&](Expr constraint) {
       return rename_columns(job.context, constraint, arm->output, plan->output);
     });
     merged = merged ? merge_arms(job, *merged, own) : own;
@@ -152,16 +164,24 @@ Exprs constraints_on(Job& job, Exprs known, const ColumnSet& columns) {
       not_null = job.context.unite(not_null, used);
     }
   }
+  const auto add_test = [&](Expr value) {
+    const bool is_column = value->is(ExprKind::column);
+    if (!value->references.subset_of(columns) || (is_column && not_null.contains(value->column))) return;
+    if (is_column) not_null = job.context.unite(not_null, value->references);
+    const Expr test = job.context.test(ExprKind::is_not_null, value);
+    if (is_column || !contains_equivalent(kept.list(), test)) kept.push_back(test);
+  };
   for (const Expr constraint : known) {
     if (!constraint->references.intersects(columns) || constraint->references.subset_of(not_null)) continue;
-    for_each_strict_column(constraint->is(ExprKind::is_not_null) ? constraint->operands[0] : constraint,
-                           [&](Expr column) {
-                             if (!columns.contains(column->column) || not_null.contains(column->column)) return;
-                             not_null = job.context.unite(not_null, column->references);
-                             kept.push_back(job.context.test(ExprKind::is_not_null, column));
-                           });
+    for_each_strict_column(constraint->is(ExprKind::is_not_null) ? constraint->operands[0] : constraint, add_test);
   }
   return kept.list();
+}
+
+bool is_guaranteed(Job& job, Expr condition, Plan plan) {
+  const bool tests_column = condition->is(ExprKind::is_not_null) && condition->operands[0]->is(ExprKind::column);
+  return contains_equivalent(constraints(job, plan), condition) ||
+         (tests_column && never_null_columns(job, plan).contains(condition->operands[0]->column));
 }
 
 Exprs constraints(Job& job, Plan plan) {

@@ -33,6 +33,11 @@ Estimate estimate_scan(Job& job, const op::Scan& scan) {
   return result;
 }
 
+/// `std::floor` of a `long double` costs more than the rest of most estimates.
+Amount rounded_down(Amount amount) {
+  return amount < default_size ? static_cast<Amount>(static_cast<std::int64_t>(amount)) : std::floor(amount);
+}
+
 Estimate of_rows(Job& job, Plan plan, Amount rows) { return {.bytes = size_of_rows(job, plan, rows), .rows = rows}; }
 
 /// As many rows as the input has, each of the output's width.
@@ -43,7 +48,7 @@ Estimate scaled_by_width(Job& job, Plan plan) {
   if (has_unknown_widths(job, plan->input())) {
     result.certainty = std::max(result.certainty, Certainty::at_most);
   } else {
-    result.bytes = std::floor(input.bytes * row_width(job, plan->output) / row_width(job, plan->input()->output));
+    result.bytes = rounded_down(input.bytes * row_width(job, plan->output) / row_width(job, plan->input()->output));
     if (has_unknown_widths(job, plan)) result.certainty = Certainty::unknown;
   }
   result.bytes = std::max<Amount>(result.bytes, 1);
@@ -57,11 +62,13 @@ Estimate estimate_join(Job& job, Plan plan, const op::Join& join) {
   const bool may_add = !join.cross && (join.type == JoinType::inner || is_outer(join.type));
   const bool adds = may_add && (is_unique_on_keys(job, plan, Side::left) || is_unique_on_keys(job, plan, Side::right));
   const Amount product = std::max<Amount>(left.bytes, 1) * std::max<Amount>(right.bytes, 1);
-  return {.bytes = adds ? left.bytes + right.bytes : product, .certainty = std::max(left.certainty, right.certainty)};
+  const Amount sum = (left.bytes > 1 ? left.bytes : 0) + (right.bytes > 1 ? right.bytes : 0);
+  return {.bytes = adds ? sum : product, .certainty = std::max(left.certainty, right.certainty)};
 }
 
 Estimate estimate_limit(Job& job, Plan plan, const op::Limit& limit) {
   const Estimate& input = estimate(job, plan->input());
+  if (limit.per_partition) return {.bytes = input.bytes, .rows = input.rows, .certainty = input.certainty};
   if (limit.unknown) return {.bytes = input.bytes, .certainty = Certainty::unknown};
   // An offset into rows that Spark has not counted is taken to leave none.
   const Amount rows =
@@ -84,7 +91,7 @@ Estimate estimate_by_size(Job& job, Plan plan) {
     return {.bytes = plan->is<op::Generate>() ? 1 : default_size};
   }
   if (plan->is<op::SetOperation>() || plan->inputs.size() > 1) {
-    Estimate sum{.bytes = 0};
+    Estimate sum{.bytes = plan->is<op::SetOperation>() ? 0 : default_size};  // A recursion has no bound.
     for (const Plan input : plan->inputs) {
       sum.bytes += estimate(job, input).bytes;
       sum.certainty = std::max(sum.certainty, estimate(job, input).certainty);
@@ -96,10 +103,12 @@ Estimate estimate_by_size(Job& job, Plan plan) {
   if (plan->is<op::Opaque>() && plan->as<op::Opaque>()->kind == op::Opaque::Kind::cache) {
     job.result.assumptions.emplace_back(
         "a cached table's size in memory is unknown: taken as Spark's estimate before it is filled");
-    return estimate(job, plan->input());
+    Estimate cached = estimate(job, plan->input());
+    cached.columns = {};
+    return cached;
   }
-  if (plan->is<op::Generate>() || plan->is<op::Opaque>()) {
-    return {.bytes = estimate(job, plan->input()).bytes,
+  if (plan->is<op::Generate>() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>()) {
+    return {.bytes = std::max<Amount>(estimate(job, plan->input()).bytes, 1),
             .certainty = plan->is<op::Opaque>() ? Certainty::unknown : estimate(job, plan->input()).certainty};
   }
   if (plan->is<op::Repartition>() || plan->is<op::Sort>() || plan->is<op::Hinted>())
@@ -155,10 +164,11 @@ int type_width(const DataType& type) {
 int row_width(Job& job, List<ColumnId> columns, const Estimate& known) {
   constexpr int row_overhead = 8;
   constexpr int string_overhead = 12;
+  const ColumnEstimateIndex index(job.arena);
   int width = row_overhead;
   for (const ColumnId id : columns) {
     const DataType& type = job.context.column(id).type;
-    const ColumnEstimate* measured = known.column(id);
+    const ColumnEstimate* measured = index.find(known.columns, id);
     if (measured != nullptr && measured->average_length) {
       width += static_cast<int>(std::min(*measured->average_length, 1e5)) +
                (type.kind == TypeKind::string ? string_overhead : 0);

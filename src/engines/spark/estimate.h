@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "plan/context.h"
+#include "text/indexed_list.h"
 
 namespace hintsight::spark {
 
@@ -30,6 +31,8 @@ struct ColumnEstimate {
   std::optional<double> max;
   std::optional<double> average_length;
 };
+
+using ColumnEstimateIndex = ListIndex<ColumnEstimate, &ColumnEstimate::column, ByNumber>;
 
 struct Estimate {
   Amount bytes = 1;
@@ -60,7 +63,7 @@ Amount share_of(Amount amount, double share);
 std::optional<Estimate> estimate_by_cost(Job& job, Plan plan);
 
 /// What `conditions` leave of `input`, which has a row count. The size in bytes is the caller's to set.
-Estimate estimate_filter(Job& job, const Estimate& input, Exprs conditions);
+Estimate estimate_filter(Job& job, const Estimate& input, Exprs conditions, bool on_leaf);
 
 /// The count of distinct values that is left when `before` rows shrink to `after`.
 ColumnEstimate scale_counts(ColumnEstimate column, Amount before, Amount after);

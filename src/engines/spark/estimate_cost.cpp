@@ -12,6 +12,8 @@ using Columns = ListBuilder<ColumnEstimate>;
 
 bool has_counts(const ColumnEstimate* column) { return column != nullptr && column->distinct && column->nulls; }
 
+bool is_leaf(Plan plan) { return plan->inputs.empty() || plan->is<op::Opaque>(); }
+
 Estimate sized(Job& job, Plan plan, Estimate result) {
   Columns kept(job.arena);
   for (const ColumnEstimate& column : result.columns) {
@@ -46,14 +48,16 @@ std::optional<Estimate> scan_cost(Job& job, Plan plan, const op::Scan& scan) {
   Estimate whole{.rows = *table->rows,
                  .certainty = !table->has_all_columns() ? Certainty::unknown : Certainty::exact,
                  .columns = columns.list()};
-  return sized(job, plan, scan.partition_filters.empty() ? whole : estimate_filter(job, whole, scan.partition_filters));
+  return sized(job, plan,
+               scan.partition_filters.empty() ? whole : estimate_filter(job, whole, scan.partition_filters, true));
 }
 
 /// The statistics of the items that only rename a column, or are constant.
 List<ColumnEstimate> through_items(Job& job, List<NamedExpr> items, const Estimate& input, Amount rows) {
   Columns columns(job.arena);
+  const ColumnEstimateIndex index(job.arena);
   for (const auto& [id, expr] : items) {
-    if (const ColumnEstimate* known = expr->is(ExprKind::column) ? input.column(expr->column) : nullptr) {
+    if (const ColumnEstimate* known = expr->is(ExprKind::column) ? index.find(input.columns, expr->column) : nullptr) {
       columns.push_back(*known);
       columns[columns.size() - 1].column = id;
     } else if (expr->is(ExprKind::literal)) {
@@ -102,6 +106,11 @@ struct KeyMatch {
 KeyMatch match_keys(Job& job, Plan plan, const PerSide<Estimate>& inputs) {
   const Amount pairs = *inputs.left.rows * *inputs.right.rows;
   KeyMatch match{.rows = pairs};
+  for (const Side side : both_sides) {
+    if (!job.can("unique_keys_bound_joins") || !is_unique_on_keys(job, plan, side)) continue;
+    const bool is_second = side == Side::right && is_unique_on_keys(job, plan, Side::left);
+    match.rows = is_second ? std::min(match.rows, *inputs.left.rows) : *inputs[opposite(side)].rows;
+  }
   for (const JoinKey& key : join_keys(job, plan)) {
     if (key.null_safe || !key.sides.left->is(ExprKind::column) || !key.sides.right->is(ExprKind::column)) continue;
     const ColumnEstimate* left = inputs.left.column(key.sides.left->column);
@@ -109,7 +118,9 @@ KeyMatch match_keys(Job& job, Plan plan, const PerSide<Estimate>& inputs) {
     if (!has_counts(left) || !has_counts(right)) continue;
     ColumnEstimate shared = intersect_keys(*left, *right);
     const Amount most_distinct = std::max(*left->distinct, *right->distinct);
-    if (shared.min > shared.max || most_distinct == 0) return {};
+    const bool lacks_range =
+        !shared.min && key.sides.left->type.kind != TypeKind::string && key.sides.left->type.kind != TypeKind::binary;
+    if (shared.min > shared.max || lacks_range || most_distinct == 0) return {};
     match.rows = std::min(match.rows, std::ceil(pairs / most_distinct));
     for (const Side side : both_sides) {
       shared.column = key.sides[side]->column;
@@ -117,6 +128,23 @@ KeyMatch match_keys(Job& job, Plan plan, const PerSide<Estimate>& inputs) {
     }
   }
   return match;
+}
+
+/// What a join that gives `rows` rows leaves of a column of one input.
+ColumnEstimate joined_column(Job& job, ColumnEstimate column, JoinType type, Side side, const PerSide<Estimate>& inputs,
+                             const KeyMatch& match, Amount rows) {
+  if (preserves(type, side)) {
+    if (match.rows == 0 && type == JoinType::full_outer) *column.nulls += *inputs[opposite(side)].rows;
+    return column;
+  }
+  if (match.rows == 0) {
+    return {.column = column.column,
+            .distinct = 0,
+            .nulls = rows,
+            .average_length = type_width(job.context.column(column.column).type)};
+  }
+  const auto key = std::ranges::find_last(match.keys, column.column, &ColumnEstimate::column);
+  return key.empty() ? scale_counts(column, *inputs[side].rows, rows) : key.front();
 }
 
 std::optional<Estimate> join_cost(Job& job, Plan plan, const op::Join& join) {
@@ -136,15 +164,12 @@ std::optional<Estimate> join_cost(Job& job, Plan plan, const op::Join& join) {
   }
   Columns columns(job.arena);
   for (const Side side : both_sides) {
-    for (ColumnEstimate column : rows == 0 ? List<ColumnEstimate>{} : inputs[side].columns) {
-      const auto key = std::ranges::find(match.keys, column.column, &ColumnEstimate::column);
-      if (match.rows == 0 && preserves(join.type, opposite(side))) {
-        const bool has_rows = preserves(join.type, side);
-        column = has_rows ? column : ColumnEstimate{.column = column.column, .distinct = 0, .nulls = rows};
-      } else if (match.rows != pairs && join.type == JoinType::inner) {
-        column = key != match.keys.end() ? *key : scale_counts(column, *inputs[side].rows, rows);
+    for (const ColumnEstimate& column : rows == 0 ? List<ColumnEstimate>{} : inputs[side].columns) {
+      if (!has_keys || (match.rows == pairs && pairs != 0)) {
+        columns.push_back(column);
+      } else if (has_counts(&column)) {
+        columns.push_back(joined_column(job, column, join.type, side, inputs, match, rows));
       }
-      columns.push_back(column);
     }
   }
   return sized(job, plan, {.rows = rows, .columns = columns.list()});
@@ -163,6 +188,21 @@ Estimate range_cost(Job& job, Plan plan) {
   return {.bytes = rows * type_width({.kind = TypeKind::int64}), .rows = rows, .columns = job.arena.list({id})};
 }
 
+/// A union keeps the range and the nulls of a column, and forgets the rest.
+ColumnEstimate united_column(Job& job, Plan plan, std::size_t position) {
+  ColumnEstimate all{.column = plan->output[position], .nulls = 0};
+  bool has_range = job.context.column(all.column).type.kind != TypeKind::boolean;
+  for (const Plan arm : plan->inputs) {
+    const ColumnEstimate* own = estimate(job, arm).column(arm->output[position]);
+    if (own == nullptr) return {};
+    all.nulls = all.nulls && own->nulls ? std::optional{*all.nulls + *own->nulls} : std::nullopt;
+    has_range &= own->min && own->max;
+    all.min = has_range ? std::min(all.min.or_else([&] { return own->min; }), own->min) : std::nullopt;
+    all.max = has_range ? std::max(all.max, own->max) : std::nullopt;
+  }
+  return all;
+}
+
 std::optional<Estimate> union_cost(Job& job, Plan plan) {
   Estimate sum{.bytes = 0, .rows = 0};
   for (const Plan input : plan->inputs) {
@@ -171,6 +211,12 @@ std::optional<Estimate> union_cost(Job& job, Plan plan) {
     sum.rows = sum.rows && arm.rows ? std::optional{*sum.rows + *arm.rows} : std::nullopt;
     sum.certainty = std::max(sum.certainty, arm.certainty);
   }
+  Columns columns(job.arena);
+  for (std::size_t position = 0; position < plan->output.size(); ++position) {
+    const ColumnEstimate column = united_column(job, plan, position);
+    if (column.min || column.nulls) columns.push_back(column);
+  }
+  sum.columns = columns.list();
   return sum;
 }
 
@@ -193,11 +239,12 @@ std::optional<Estimate> estimate_by_cost(Job& job, Plan plan) {
   if (const auto* join = plan->as<op::Join>()) return join_cost(job, plan, *join);
   if (const auto* aggregate = plan->as<op::Aggregate>()) return aggregate_cost(job, plan, *aggregate, input);
   if (const auto* filter = plan->as<op::Filter>())
-    return sized(job, plan, estimate_filter(job, input, filter->conditions));
+    return sized(job, plan, estimate_filter(job, input, filter->conditions, is_leaf(plan->input())));
   if (const auto* project = plan->as<op::Project>()) {
     return sized(job, plan, {.rows = input.rows, .columns = through_items(job, project->items, input, *input.rows)});
   }
-  if (plan->is<op::Generate>()) return Estimate{.bytes = input.bytes, .rows = input.rows, .certainty = input.certainty};
+  if (plan->is<op::Generate>())
+    return Estimate{.bytes = input.bytes, .rows = std::max<Amount>(*input.rows, 1), .certainty = input.certainty};
   return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-#include <array>
+
 #include <cmath>
 #include <set>
 
@@ -14,7 +14,8 @@ using Share = std::optional<double>;
 /// Follows FilterEstimation. Each term of the top AND narrows the statistics that the next one sees.
 class Selectivity {
  public:
-  Selectivity(Job& job, const Estimate& input) : job_(job), rows_(*input.rows), columns_(job.arena, input.columns) {}
+  Selectivity(Job& job, const Estimate& input, bool on_leaf)
+      : job_(job), rows_(*input.rows), on_leaf_(on_leaf), columns_(job.arena, input.columns) {}
 
   Share of(Expr condition, bool narrows) {
     const Exprs operands = condition->operands;
@@ -43,10 +44,9 @@ class Selectivity {
   /// The statistics of the `rows` that pass, given those of the input.
   List<ColumnEstimate> after(List<ColumnEstimate> before, Amount rows) {
     for (auto [column, original] : std::views::zip(columns_, before)) {
-      if (original.distinct > 1 && rows < rows_) column.distinct = scale_counts(original, rows_, rows).distinct;
-      if (original.nulls > 1 && rows < rows_) column.nulls = scale_counts(original, rows_, rows).nulls;
-      if (original.distinct && (rows >= rows_ || original.distinct <= 1)) column.distinct = original.distinct;
-      if (original.nulls && (rows >= rows_ || original.nulls <= 1)) column.nulls = original.nulls;
+      const ColumnEstimate scaled = scale_counts(original, rows_, rows);
+      if (column.distinct > 1 && rows < rows_) column.distinct = scaled.distinct;
+      if (column.nulls > 1 && rows < rows_) column.nulls = scaled.nulls;
     }
     return columns_.list();
   }
@@ -69,9 +69,12 @@ class Selectivity {
 
   Share of_null_test(Expr operand, bool wants_null, bool narrows) {
     ColumnEstimate* column = find(operand);
-    if (column == nullptr || !column->distinct || !column->nulls) return std::nullopt;
+    // Above a join the count of nulls is not to be trusted.
+    if (column == nullptr || !column->nulls || !on_leaf_) return std::nullopt;
     const double null_share = rows_ == 0 ? 0 : std::min(static_cast<double>(*column->nulls / rows_), 1.0);
-    if (narrows && wants_null) *column = {.column = column->column, .distinct = 0, .nulls = column->nulls};
+    if (narrows && wants_null)
+      *column = {
+          .column = column->column, .distinct = 0, .nulls = column->nulls, .average_length = column->average_length};
     if (narrows && !wants_null) column->nulls = 0;
     return wants_null ? null_share : 1 - null_share;
   }
@@ -90,6 +93,7 @@ class Selectivity {
     const Amount left = std::min<Amount>(distinct, values.size());
     if (narrows) {
       column->distinct = left;
+      column->nulls = 0;
       if (is_ranged(operands[0]))
         std::tie(column->min, column->max) = std::pair{values.begin()->first, values.rbegin()->first};
     }
@@ -110,12 +114,26 @@ class Selectivity {
     ColumnEstimate* column = find(left);
     if (column == nullptr) return std::nullopt;
     const bool equates = comparison == Comparison::equal || comparison == Comparison::null_safe_equal;
-    if (right->is(ExprKind::literal) && equates) return of_list(std::array{left, right}, narrows);
+    if (right->is(ExprKind::literal) && equates) return of_equality(*column, right, narrows);
     if (!is_ranged(left) || !column->min || !column->max || !column->distinct) return std::nullopt;
     if (right->is(ExprKind::literal)) return of_range(*column, comparison, right->number, narrows);
-    const ColumnEstimate* other = find(right);
-    if (other == nullptr || !other->min || !other->max) return std::nullopt;
-    return of_two_columns(*column, equates ? Comparison::equal : comparison, *other);
+    ColumnEstimate* other = find(right);
+    if (other == nullptr || !other->min || !other->max || !other->distinct || !other->nulls || !column->nulls)
+      return std::nullopt;
+    const double share = of_two_columns(*column, comparison, *other);
+    if (narrows && share > 0 && share < 1) narrow_both(*column, comparison, *other, share);
+    return share;
+  }
+
+  static Share of_equality(ColumnEstimate& column, Expr literal, bool narrows) {
+    if (!may_hold(column, literal)) return 0;
+    const Share share = column.distinct.transform([](Amount it) { return 1 / std::max(static_cast<double>(it), 1.0); });
+    if (narrows) {
+      column.distinct = 1;
+      column.nulls = 0;
+      if (is_ranged(literal)) column.min = column.max = literal->number;
+    }
+    return share;
   }
 
   static double of_range(ColumnEstimate& column, Comparison comparison, double value, bool narrows) {
@@ -131,7 +149,8 @@ class Selectivity {
     if (passing == 0) share = one_value;
     if (failing == 0) share = 1 - one_value;
     if (narrows) {
-      column.distinct = std::max<Amount>(share_of(*column.distinct, share), 1);
+      column.distinct = std::ceil(static_cast<double>(*column.distinct) * share);
+      column.nulls = 0;
       (below ? column.max : column.min) = value;
     }
     return share;
@@ -141,26 +160,39 @@ class Selectivity {
     if (comparison == Comparison::greater || comparison == Comparison::greater_equal) {
       return of_two_columns(right, flipped(comparison), left);
     }
-    bool never = *left.max < *right.min || *right.max < *left.min;
+    const bool has_nulls = left.nulls != 0 || right.nulls != 0;
+    bool never = (*left.max < *right.min || *right.max < *left.min) && (comparison == Comparison::equal || !has_nulls);
     bool always = left.min == right.min && left.max == right.max && left.distinct == right.distinct;
-    if (comparison != Comparison::equal) {
+    if (comparison > Comparison::not_equal) {
       const bool strict = comparison == Comparison::less;
       never = strict ? *left.min >= *right.max : *left.min > *right.max;
       always = strict ? *left.max < *right.min : *left.max <= *right.min;
     }
     if (never) return 0;
-    return always && left.nulls == 0 && right.nulls == 0 ? 1 : 1.0 / 3;
+    return always && !has_nulls ? 1 : 1.0 / 3;
+  }
+
+  static void narrow_both(ColumnEstimate& left, Comparison comparison, ColumnEstimate& right, double share) {
+    left.distinct = share_of(*left.distinct, share);
+    right.distinct = share_of(*right.distinct, share);
+    const auto keep_below = [](ColumnEstimate& lower, ColumnEstimate& upper) {
+      upper.min = std::max(upper.min, lower.min);
+      lower.max = std::min(lower.max, upper.max);
+    };
+    if (comparison <= Comparison::less_equal) keep_below(left, right);
+    if (comparison < Comparison::less || comparison > Comparison::less_equal) keep_below(right, left);
   }
 
   Job& job_;
   Amount rows_;
+  bool on_leaf_;
   ListBuilder<ColumnEstimate> columns_;
 };
 
 }  // namespace
 
-Estimate estimate_filter(Job& job, const Estimate& input, Exprs conditions) {
-  Selectivity selectivity(job, input);
+Estimate estimate_filter(Job& job, const Estimate& input, Exprs conditions, bool on_leaf) {
+  Selectivity selectivity(job, input, on_leaf);
   const double share = std::clamp(selectivity.of_all(conditions, true), 0.0, 1.0);
   const Amount rows = share_of(*input.rows, share);
   const bool rests_on_unknown = std::ranges::any_of(conditions, [](Expr term) { return term->traits.unknown; });

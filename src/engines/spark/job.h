@@ -22,6 +22,7 @@ struct Job {
   PlanContext& context;
   Arena& arena;
   Config config;
+  bool has_contested_tables = std::ranges::any_of(context.relations(), &RelationInfo::contested);
   Planning result;
   RuleRunner<Job> runner{*this, context};
 
@@ -29,8 +30,16 @@ struct Job {
   Memo<Exprs> constraints{context};
   Memo<List<ColumnSet>> distinct_keys{context};
   Memo<List<NamedExpr>> constants{context};
+  Memo<ColumnSet> never_null{context};
+  bool reads_structs = false;  ///< The statement takes a field from a struct.
   /// A scan has one more column for all those that the statement does not name. These are their widths.
   std::map<ColumnId, int> unnamed_widths;
+  /// In the order of their first uses.
+  std::vector<const ast::Cte*> used_ctes;
+  /// By the first column of each use of a CTE that is not written out: the CTE, and its plan with that use's columns.
+  std::map<ColumnId, std::pair<const ast::Cte*, Plan>> shared_ctes;
+  /// What each subquery has been optimized to, so that copies of one stay equal.
+  std::map<Plan, Plan> optimized_subqueries;
   /// A hint, and the one before it that asks the same of the same input.
   std::vector<std::pair<HintId, HintId>> repeats;
   /// Databricks' SKEW and RANGE_JOIN, with the columns of the relation that each names.
@@ -53,7 +62,7 @@ struct Job {
 Plan resolve_hints(Job& job, Plan plan);
 
 /// The operator that a partitioning hint of `block` asks for; nothing if a setting turns it off. Throws `Refusal`.
-std::optional<op::Repartition> read_partitioning_hint(Job& job, HintId hint, const op::Block& block);
+std::optional<op::Repartition> read_partitioning_hint(Job& job, HintId hint, Plan block);
 
 /// Moves each join hint up to the join that it serves. One at the top of the plan, or of a subquery, stays there.
 Plan attach_hints(Job& job, Plan plan, bool ctes_stop_hints);
@@ -64,7 +73,8 @@ void judge_unjoined(Job& job, HintId hint, bool in_view);
 /// What Spark's analyzer leaves: casts made explicit, grouping sets expanded, and no node that only carries a name.
 Plan lower(Job& job, Plan plan);
 
-Plan optimize(Job& job, Plan plan);
+/// `returned` says that its rows go to the driver.
+Plan optimize(Job& job, Plan plan, bool returned = false);
 
 /// `returned` says that the rows go to the driver, so that a LIMIT at the top needs no exchange.
 PlanNode plan_physically(Job& job, Plan plan, bool returned);
@@ -84,6 +94,17 @@ inline Expr with_plan(PlanContext& context, Expr subquery, Plan plan) {
   ExprNode copy = *subquery;
   copy.plan = plan;
   return context.make(copy);
+}
+
+/// A subquery's plan, and the hint at its top.
+inline std::pair<Plan, std::optional<HintId>> without_hint(Plan plan) {
+  if (const auto* hinted = plan->as<op::Hinted>()) return {plan->input(), hinted->hint};
+  return {plan, std::nullopt};
+}
+
+template <class Change>
+Plan beneath_top_hint(Job& job, Plan plan, const Change& change) {
+  return plan->is<op::Hinted>() ? job.context.with_input(plan, change(plan->input())) : change(plan);
 }
 
 }  // namespace hintsight::spark

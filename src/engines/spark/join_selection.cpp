@@ -124,7 +124,7 @@ class JoinChooser {
 
   /// Before 3.0 a side is first tried under the rules of a hash join.
   [[nodiscard]] bool loops_early(Side side) const {
-    return job_.can("nested_loop_on_any_side") ? site_.can_loop(side) : site_.can_broadcast_hash(side);
+    return job_.can("nested_loop_on_any_side") || site_.can_broadcast_hash(side);
   }
 
   Choice hinted_loop() {
@@ -198,6 +198,8 @@ std::optional<JoinKey> null_aware_key(Plan plan, const op::Join& join) {
   const Exprs terms = join.conditions[0]->operands;
   if (terms.size() != 2 || !terms[1]->is(ExprKind::is_null) || !equivalent(terms[0], terms[1]->operands[0]))
     return std::nullopt;
+  const bool is_on_constant = terms[0]->is(Comparison::equal) && terms[0]->operands[1]->references.empty();
+  if (is_on_constant) return JoinKey{{terms[0]->operands[0], terms[0]->operands[1]}};
   return as_join_key(terms[0], plan->input(Side::left)->output_set, plan->input(Side::right)->output_set);
 }
 
@@ -256,7 +258,7 @@ bool JoinSite::can_shuffle_hash(Side side) const {
 
 bool JoinSite::can_follow(Side side) const {
   switch (job.definition(*join.marks[side]).effect) {
-    case Effect::broadcast: return keys.empty() ? can_loop(side) : can_broadcast_hash(side);
+    case Effect::broadcast: return keys.empty() || can_broadcast_hash(side);
     case Effect::merge_join: return can_merge() && !null_aware;
     case Effect::hash_join: return !keys.empty() && !null_aware && can_shuffle_hash(side);
     default: return join.type == JoinType::inner;
@@ -279,9 +281,10 @@ JoinChoice choose_join(Job& job, Plan join) {
 
 bool would_broadcast_hash(Job& job, Plan join) {
   const JoinSite site(job, join);
+  const bool asks_for_shuffle = site.is_hinted(Side::right, Effect::hash_join) && job.can("subquery_hints");
   return !site.keys.empty() && std::ranges::any_of(both_sides, [&](Side side) {
     return site.can_broadcast_hash(side) &&
-           (site.null_aware || site.is_hinted(side, Effect::broadcast) || site.is_small(side));
+           (site.null_aware || site.is_hinted(side, Effect::broadcast) || (site.is_small(side) && !asks_for_shuffle));
   });
 }
 

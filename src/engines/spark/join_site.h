@@ -32,7 +32,6 @@ struct JoinSite {
   }
   [[nodiscard]] bool can_shuffle_hash(Side side) const;
   [[nodiscard]] bool can_merge() const { return !keys.empty() && join.type != JoinType::left_single; }
-  [[nodiscard]] bool can_loop(Side side) const { return side == Side::right || join.type != JoinType::left_single; }
 
   /// Whether the hint on `side` could be followed, were it the only one.
   [[nodiscard]] bool can_follow(Side side) const;

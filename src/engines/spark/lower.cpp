@@ -1,62 +1,135 @@
 #include "bind/types.h"
+#include "engines/spark/coercion.h"
 #include "engines/spark/job.h"
-#include "engines/spark/properties.h"
+#include "engines/spark/nullability.h"
+#include "engines/spark/rewrites/rewrites.h"
+#include "engines/spark/shared_ctes.h"
 
 namespace hintsight::spark {
 namespace {
 
-int count_uses(Plan plan, const ast::Cte* cte) {
-  int uses = 0;
-  for_each_node(plan, [&](Plan node) {
-    if (node->is<op::Alias>() && node->as<op::Alias>()->cte == cte) ++uses;
-    for_each_subquery(node, [&](Expr subquery) { uses += count_uses(subquery->plan, cte); });
-  });
-  return uses;
-}
+/// What an operator over `inputs` has them compute, since it uses each twice.
+struct CommonValues {
+  List<Plan> inputs;
+  ListBuilder<NamedExpr> values;
+};
 
 class Lowering {
  public:
-  Lowering(Job& job, Plan whole)
-      : job_(job),
-        context_(job.context),
-        arena_(job.arena),
-        whole_(whole),
-        ansi_(job.request.settings.flag(setting::ansi)) {}
+  Lowering(Job& job, Plan whole) : job_(job), context_(job.context), arena_(job.arena), whole_(whole) {}
 
   Plan lower(Plan plan) {
     plan = map_inputs(context_, plan, [&](Plan input) { return lower(input); });
     if (const auto* scan = plan->as<op::Scan>())
       return cache(with_unnamed_columns(plan, *scan), context_.relation(scan->relation).name);
-    if (const auto* alias = plan->as<op::Alias>())
-      return alias->cte != nullptr ? use_cte(*alias, plan->input()) : cache(plan->input(), alias->full_name);
+    if (const auto* alias = plan->as<op::Alias>()) {
+      if (alias->cte != nullptr) return use_cte(job_, *alias, plan->input(), whole_);
+      const bool is_view = alias->origin == op::Alias::Origin::view;
+      return is_view ? cache(use_view(plan->input()), alias->full_name) : plan->input();
+    }
     if (plan->is<op::Block>() || plan->is<op::With>()) return plan->input();
-    plan = map_exprs(context_, plan, [&](Expr expr) { return lower(expr); });
-    if (const auto* aggregate = plan->as<op::Aggregate>()) {
-      return aggregate->sets.empty() ? pull_out_keys(plan, *aggregate) : expand_sets(plan, *aggregate);
-    }
-    if (plan->is<op::SetOperation>())
-      return map_inputs(context_, plan, [&](Plan arm) { return cast_columns(arm, references(plan->output)); });
-    // USING reorders the columns. That projection hides the join from the reordering of the joins above it.
-    if (const auto* join = plan->as<op::Join>();
-        join != nullptr && join->merges_keys && outputs(join->type, Side::right)) {
-      return context_.select(plan, arena_.copy(plan->output | std::views::reverse));
-    }
-    const auto* project = plan->as<op::Project>();
-    const bool changes_nothing = project != nullptr && std::ranges::equal(plan->output, plan->input()->output);
-    return changes_nothing ? plan->input() : plan;
+    return update_nullability(job_, lower_operator(merged_keys_.empty() ? plan : reading_merged_keys(plan)));
   }
 
  private:
-  Exprs references(List<ColumnId> columns) {
-    return arena_.map(columns, [&](ColumnId id) { return context_.reference(id); });
+  Plan lower_operator(Plan plan) {
+    if (plan->is<op::Filter>() || plan->is<op::Join>()) return lower_conditions(plan);
+
+    plan = map_exprs(context_, plan, [&](Expr expr) { return lower(expr); });
+    if (const auto* aggregate = plan->as<op::Aggregate>())
+      return aggregate->sets.empty() ? pull_out_keys(plan, *aggregate) : expand_sets(plan, *aggregate);
+    if (const auto* operation = plan->as<op::SetOperation>()) {
+      plan = map_inputs(context_, plan, [&](Plan arm) { return cast_columns(arm, references_to(job_, plan->output)); });
+      if (operation->op != ast::SetOperator::union_rows || operation->all) return plan;
+      const Plan all = context_.with_operator(plan, op::SetOperation{.all = true, .columns = operation->columns});
+      return context_.over(all, op::Distinct{});
+    }
+    // The analyzer puts a projection of its own over the windows of a block.
+    if (plan->is<op::Project>() && plan->input()->is<op::Window>())
+      return context_.with_input(plan, context_.select(plan->input(), plan->input()->output));
+    return remove_noop_project(job_, plan);
   }
 
-  /// A CTE with something random in it must give the same rows at each use, so it is computed once, behind a shuffle.
-  Plan use_cte(const op::Alias& alias, Plan body) {
-    bool is_random = false;
-    for_each_node(body, [&](Plan node) { is_random |= !is_deterministic(node); });
-    const bool is_shared = is_random && count_uses(whole_, alias.cte) > 1 && job_.can("ctes_stop_hints");
-    return is_shared && !body->is<op::Repartition>() ? context_.over(body, op::Repartition{}) : body;
+  /// The projections that this may put around a filter or a join hide the joins beneath it from reordering.
+  Plan lower_conditions(Plan written) {
+    CommonValues common{written->inputs, ListBuilder<NamedExpr>(arena_)};
+    Plan plan = map_exprs(context_, written, [&](Expr expr) { return lower(expr, &common); });
+    plan = map_inputs(context_, plan, [&](Plan input) { return computing(input, common.values.list()); });
+    plan = update_nullability(job_, plan);
+    const auto* join = plan->as<op::Join>();
+    if (join != nullptr && join->lateral) plan = as_pending(plan, *join);
+    if (join != nullptr && join->merges_keys && outputs(join->type, Side::right))
+      return merging_keys(plan, written->output, *written->as<op::Join>());
+    return plan->output.size() == written->output.size() ? plan : context_.select(plan, written->output);
+  }
+
+  /// `input` with those of `common` that it has the columns for.
+  Plan computing(Plan input, List<NamedExpr> common) {
+    if (common.empty()) return input;
+    ListBuilder<NamedExpr> items(arena_, context_.pass_on(input->output));
+    for (const NamedExpr& item : common) {
+      if (item.expr->references.subset_of(input->output_set)) items.push_back(item);
+    }
+    return items.size() == input->output.size()
+               ? input
+               : update_nullability(job_, context_.over(input, op::Project{items.list()}));
+  }
+
+  Plan as_pending(Plan plan, const op::Join& join) {
+    const Plan right = plan->input(Side::right);
+    const Plan hinted = join.marks.right ? context_.over(right, op::Hinted{*join.marks.right}) : right;
+    const op::PendingJoin pending{.type = join.type,
+                                  .conditions = join.conditions,
+                                  .uses = arena_.list({context_.make({.kind = ExprKind::lateral, .plan = hinted})}),
+                                  .added = right->output,
+                                  .cross = join.cross};
+    return context_.make(pending, arena_.list({plan->input()}), plan->span);
+  }
+
+  /// A view gives its columns the types that they had when it was made. These casts do nothing, but until they are
+  /// simplified they stand in the way of other rules.
+  Plan use_view(Plan body) {
+    const auto items = arena_.map(context_.pass_on(body->output), [&](NamedExpr item) {
+      if (item.expr->type.kind != TypeKind::unknown) item.expr = context_.cast(item.expr, item.expr->type);
+      return item;
+    });
+    return update_nullability(job_, context_.over(body, op::Project{items}));
+  }
+
+  /// The columns of `join` in another order, and for a full join one more for each key that it merges.
+  Plan merging_keys(Plan plan, List<ColumnId> columns, const op::Join& join) {
+    ListBuilder<NamedExpr> items(arena_, context_.pass_on(arena_.copy(columns | std::views::reverse)));
+    for (const Expr equality : join.type == JoinType::full_outer ? join.conditions : Exprs{}) {
+      const Exprs keys = equality->operands;
+      if (keys.size() != 2 || !keys[0]->is(ExprKind::column)) continue;
+      const Expr either = context_.call("coalesce", keys, wider_type(keys[0]->type, keys[1]->type));
+      items.push_back(context_.name(lower(either), context_.column(keys[0]->column).name));
+      merged_keys_.push_back({items.list().back().id, either});
+    }
+    return context_.over(plan, op::Project{items.list()});
+  }
+
+  /// The binder has written out each use of such a key.
+  Plan reading_merged_keys(Plan plan) {
+    const auto as_column = [&](Expr part) -> Expr {
+      const auto is_it = [&](const NamedExpr& key) {
+        return equivalent(key.expr, part) &&
+               std::ranges::any_of(plan->inputs, [&](Plan input) { return input->output_set.contains(key.id); });
+      };
+      const auto* const key = std::ranges::find_if(merged_keys_, is_it);
+      return key != merged_keys_.end() ? context_.reference(key->id) : nullptr;
+    };
+    return map_exprs(context_, plan, [&](Expr expr) { return replace_parts(context_, expr, as_column); });
+  }
+
+  /// Spark sees that the copies of a subquery in the uses of a CTE are the same.
+  Plan first_copy(Expr subquery, Plan lowered) {
+    if (!subquery->references.empty() || subquery->traits.nondeterministic) return lowered;
+    const auto [first, is_new] = subqueries_.try_emplace(subquery->span.begin, lowered);
+    const Plan other = first->second;
+    const bool is_copy = !is_new && same_result(job_, other, references_to(job_, other->output), lowered,
+                                                references_to(job_, lowered->output));
+    return is_copy ? other : lowered;
   }
 
   Plan cache(Plan plan, std::string_view name) {
@@ -86,45 +159,21 @@ class Lowering {
     return context_.with_operator(plan, scan);
   }
 
-  [[nodiscard]] DataType compared_type(DataType one, DataType other) const {
-    if (one.kind == TypeKind::string) std::swap(one, other);
-    if (other.kind != TypeKind::string) return wider_type(one, other);
-    if (one.is_integer()) return ansi_ ? DataType{.kind = TypeKind::int64} : one;
-    return one.is_numeric() ? DataType{.kind = TypeKind::float64} : one;
-  }
-
-  Expr cast_to(Expr expr, DataType type) {
-    const auto is_plain = [](DataType it) { return it.kind > TypeKind::null && !it.is_nested(); };
-    if (expr->type == type || !is_plain(type) || expr->type.kind == TypeKind::unknown || expr->type.is_nested())
-      return expr;
-    return context_.cast(expr, type);
-  }
-
   /// `plan` with each column of the type of the expression at its position.
   Plan cast_columns(Plan plan, Exprs like) {
     ListBuilder<NamedExpr> items(arena_, context_.pass_on(plan->output));
     bool changed = false;
     for (auto [item, model] : std::views::zip(items, like)) {
-      const Expr cast = cast_to(item.expr, model->type);
+      const Expr cast = cast_to(job_, item.expr, model->type);
       changed |= cast != item.expr;
       if (cast != item.expr) item = context_.name(cast, context_.column(item.id).name);
     }
-    return changed ? context_.over(plan, op::Project{items.list()}) : plan;
-  }
-
-  Expr coerce(Expr comparison) {
-    Expr left = comparison->operands[0];
-    Expr right = comparison->operands[1];
-    if (left->type == right->type || left->type.kind == TypeKind::unknown || right->type.kind == TypeKind::unknown)
-      return comparison;
-
-    const DataType type = compared_type(left->type, right->type);
-    return context_.compare(comparison->comparison, cast_to(left, type), cast_to(right, type));
+    return changed ? update_nullability(job_, context_.over(plan, op::Project{items.list()})) : plan;
   }
 
   Expr lower_subquery(Expr subquery) {
     ExprNode lowered = *subquery;
-    lowered.plan = lower(subquery->plan);
+    lowered.plan = first_copy(subquery, lower(subquery->plan));
     // Spark does not yet drop a needless projection here, and whether an aggregate is on top decides the subquery's
     // join.
     const Plan written = subquery->plan->is<op::Block>() ? subquery->plan->input() : subquery->plan;
@@ -133,42 +182,59 @@ class Lowering {
     if (subquery->is(ExprKind::in_subquery)) {
       lowered.operands = arena_.map(std::views::zip(subquery->operands, lowered.plan->output), [&](const auto& pair) {
         const auto& [value, column] = pair;
-        return cast_to(value, compared_type(value->type, context_.column(column).type));
+        return cast_to(job_, value, compared_type(job_, value->type, context_.column(column).type));
       });
-      lowered.plan = beneath_hint(lowered.plan, [&](Plan plan) { return cast_columns(plan, lowered.operands); });
+      lowered.plan =
+          beneath_top_hint(job_, lowered.plan, [&](Plan plan) { return cast_columns(plan, lowered.operands); });
     }
     if (!subquery->is(ExprKind::exists) || !subquery->references.empty()) return context_.make(lowered);
     // An EXISTS that does not depend on the row is asked once, as a value.
     lowered.kind = ExprKind::subquery;
-    lowered.plan = beneath_hint(lowered.plan, [&](Plan plan) {
+    lowered.plan = beneath_top_hint(job_, lowered.plan, [&](Plan plan) {
       const Plan ones = context_.over(plan, op::Project{arena_.list({context_.name(context_.integer(1), "col")})});
       return context_.over(ones, op::Limit{.count = 1});
     });
+    lowered.type = {.kind = TypeKind::int32};
     return context_.test(ExprKind::is_not_null, context_.make(lowered));
   }
 
-  template <class Change>
-  Plan beneath_hint(Plan plan, const Change& change) {
-    return plan->is<op::Hinted>() ? context_.with_input(plan, change(plan->input())) : change(plan);
+  /// Follows RewriteWithExpression: a value that BETWEEN or NULLIF uses twice is computed once, beneath the operator.
+  Expr shared(Expr value, CommonValues* common) {
+    if (common == nullptr || is_cheap(value) || !job_.can("shares_common_expressions")) return value;
+    const auto has_its_columns = [&](Plan input) { return value->references.subset_of(input->output_set); };
+    if (std::ranges::none_of(common->inputs, has_its_columns) || value->traits.subquery) return value;
+    common->values.push_back(context_.name(value, "_common_expr"));
+    return context_.reference(common->values.list().back().id);
   }
 
-  Expr lower(Expr expr) {
-    if (expr->operands.empty() && expr->plan == nullptr) return expr;
-    expr = map_operands(context_, expr, [&](Expr operand) { return lower(operand); });
+  /// Functions that Spark replaces by others.
+  Expr lower_call(Expr call, CommonValues* common) {
+    const std::string_view name = call->text;
+    const Exprs operands = call->operands;
+    job_.reads_structs |= is_field(call);
+    if (name == "nvl" || name == "ifnull") return context_.call("coalesce", operands, call->type);
+    if (name == "to_date" && operands.size() == 1) return context_.cast(operands[0], call->type);
+    if (name == "is true" || name == "is false")
+      return context_.compare(Comparison::null_safe_equal, operands[0], context_.boolean(name == "is true"));
+    if (name == "nullif" && operands.size() == 2) {
+      const Expr value = shared(operands[0], common);
+      const Expr same = coerce(job_, context_.compare(Comparison::equal, value, operands[1]));
+      return context_.call("if", arena_.list({same, context_.null(call->type), value}), call->type);
+    }
+    if (name != "current_date" && name != "curdate") return call;
+    const auto today = parse_value(job_.request.settings.text(setting::session_date), call->type);
+    return today ? context_.literal(*today) : call;
+  }
+
+  Expr lower(Expr expr, CommonValues* common = nullptr) {
+    if (expr->operands.empty() && expr->plan == nullptr && !expr->is(ExprKind::call)) return expr;
+    // What may never be evaluated is not computed ahead.
+    expr = map_operands(context_, expr, [&](Expr part) { return lower(part, has_branches(expr) ? nullptr : common); });
     if (expr->plan != nullptr) return lower_subquery(expr);
-    if (expr->is(ExprKind::comparison)) return coerce(expr);
-    if (expr->is_call("nvl") || expr->is_call("ifnull")) return context_.call("coalesce", expr->operands, expr->type);
-    if (expr->is(ExprKind::between))
-      return map_operands(context_, expand_between(context_, expr), [&](Expr half) { return coerce(half); });
-    if (expr->is(ExprKind::in_list) && expr->operands[0]->type.is_temporal()) {
-      return map_operands(context_, expr, [&](Expr item) { return cast_to(item, expr->operands[0]->type); });
-    }
-    if (expr->is(ExprKind::aggregate) && expr->distinct && ignores_duplicates(expr)) {
-      ExprNode plain = *expr;
-      plain.distinct = false;
-      return context_.make(plain);
-    }
-    return expr;
+    if (!expr->is(ExprKind::between)) return coerce(job_, expr->is(ExprKind::call) ? lower_call(expr, common) : expr);
+    const Exprs operands = arena_.list({shared(expr->operands[0], common), expr->operands[1], expr->operands[2]});
+    return map_operands(context_, expand_between(context_, context_.with_operands(expr, operands)),
+                        [&](Expr half) { return coerce(job_, half); });
   }
 
   /// `items` with each of `keys` outside an aggregate call replaced by the expression at the same position.
@@ -206,7 +272,7 @@ class Lowering {
       computed.push_back(context_.name(key, "_groupingexpression"));
       return context_.reference(computed.list().back().id);
     });
-    return context_.over(context_.over(plan->input(), op::Project{computed.list()}),
+    return context_.over(update_nullability(job_, context_.over(plan->input(), op::Project{computed.list()})),
                          op::Aggregate{.keys = columns, .items = replace_keys(aggregate.items, keys.list(), columns)});
   }
 
@@ -220,7 +286,7 @@ class Lowering {
     columns.push_back(context_.add_column({.name = "spark_grouping_id", .type = {.kind = TypeKind::int64}}));
     std::int64_t set_number = 0;
     const List<Exprs> rows = arena_.map(aggregate.sets, [&](List<std::uint32_t> set) {
-      ListBuilder<Expr> row(arena_, references(input->output));
+      ListBuilder<Expr> row(arena_, references_to(job_, input->output));
       for (const auto [position, key] : std::views::enumerate(aggregate.keys)) {
         row.push_back(std::ranges::contains(set, static_cast<std::uint32_t>(position)) ? key
                                                                                        : context_.null(key->type));
@@ -228,7 +294,7 @@ class Lowering {
       row.push_back(context_.integer(set_number++));
       return row.list();
     });
-    const Exprs keys = references(columns.list().subspan(input->output.size()));
+    const Exprs keys = references_to(job_, columns.list().subspan(input->output.size()));
     return context_.over(
         context_.over(input, op::Expand{.columns = columns.list(), .rows = rows}),
         op::Aggregate{.keys = keys, .items = replace_keys(aggregate.items, aggregate.keys, keys, keys.back())});
@@ -238,7 +304,8 @@ class Lowering {
   PlanContext& context_;
   Arena& arena_;
   Plan whole_;
-  bool ansi_;
+  ListBuilder<NamedExpr> merged_keys_{arena_};
+  std::map<std::size_t, Plan> subqueries_;  ///< By their place in the text.
 };
 
 }  // namespace

@@ -1,87 +1,142 @@
 #include <array>
 
+#include "engines/spark/nullability.h"
 #include "engines/spark/rewrites/rewrites.h"
 
+/// The batches of Spark's Optimizer and SparkOptimizer, in their order, with the rules that can move a join or an
+/// exchange.
 namespace hintsight::spark {
 namespace {
 
 using Step = Rule<Job>;
 
-constexpr Step push_predicates{"PushDownPredicates", Walk::down, push_down_predicates};
+constexpr Step push_predicates{"PushDownPredicates", Walk::down, push_down_predicates, operators<op::Filter, op::Join>};
 constexpr Step pruning{"ColumnPruning", Walk::whole, prune_columns};
-constexpr Step collapse{"CollapseProject", Walk::up, collapse_projects};
+constexpr Step collapse{"CollapseProject", Walk::up, collapse_projects, operators<op::Project>};
+constexpr Step noops{"RemoveNoopOperators", Walk::up, remove_noop_project, operators<op::Project>};
 constexpr Step unions{"CombineUnions", Walk::down, combine_unions, operators<op::SetOperation>};
+constexpr Step filters{"PruneFilters", Walk::down, prune_filters, operators<op::Filter>};
+constexpr Step push_limits{"LimitPushDown", Walk::down, push_down_limit, operators<op::Limit, op::Join>};
+constexpr Step limit_windows{"LimitPushDownThroughWindow", Walk::down, push_limit_through_window,
+                             operators<op::Window>};
+constexpr Step project_limits{"PushProjectionThroughLimit", Walk::down, push_project_through_limit,
+                              operators<op::Limit>};
+constexpr Step drop_limits{"EliminateLimits", Walk::down, eliminate_limits, operators<op::Limit>};
+constexpr Step bare_selects{"OptimizeOneRowRelationSubquery", Walk::up, inline_bare_selects, with_subquery};
+
+constexpr std::array first_rules{
+    Step{"EliminateDistinct", Walk::up, drop_needless_distinct, operators<op::Aggregate>},
+
+    unions,
+};
 
 constexpr std::array local_rules{
     Step{"ConvertToLocalRelation", Walk::up, evaluate_local_rows, operators<op::Values>},
     Step{"PropagateEmptyRelation", Walk::up, propagate_empty, operators<op::Values, op::Join>},
+    Step{"UpdateAttributeNullability", Walk::up, update_nullability},
 };
 
 constexpr std::array preparing_rules{
-    unions,
-    Step{"PullupCorrelatedPredicates", Walk::up, pull_up_correlated_predicates, operators<op::Join> | with_subquery},
+    bare_selects,
+    Step{"PullupCorrelatedPredicates", Walk::up, pull_up_correlated_predicates, with_subquery},
     Step{"OptimizeSubqueries", Walk::up, optimize_subqueries, with_subquery},
-    Step{"ReplaceOperators", Walk::up, replace_set_operations, operators<op::SetOperation, op::Distinct>},
+    bare_selects,
+    Step{"ReplaceOperators", Walk::down, replace_set_operations, operators<op::SetOperation, op::Distinct>},
 };
 
 // Joins are reordered first, while no projection yet stands between them.
 constexpr std::array operator_rules{
     Step{"PushProjectionThroughUnion", Walk::down, push_project_through_union, operators<op::SetOperation>},
-    Step{"PushProjectionThroughLimit", Walk::down, push_project_through_limit, operators<op::Limit>},
+    project_limits,
     Step{"ReorderJoin", Walk::down, reorder_joins, operators<op::Join>},
     Step{"EliminateOuterJoin", Walk::down, eliminate_outer_join, operators<op::Join>},
     push_predicates,
     Step{"PushDownLeftSemiAntiJoin", Walk::down, push_down_semi_join, operators<op::Join>},
     Step{"PushLeftSemiLeftAntiThroughJoin", Walk::down, push_semi_join_through_join, operators<op::Join>},
-    Step{"LimitPushDown", Walk::down, push_down_limit, operators<op::Limit>},
+    push_limits,
+    limit_windows,
     pruning,
+    Step{"NestedColumnAliasing", Walk::whole, alias_nested_fields},
     Step{"CollapseRepartition", Walk::up, collapse_repartitions, operators<op::Repartition>},
     collapse,
     Step{"CollapseWindow", Walk::up, collapse_windows, operators<op::Window>},
-    Step{"EliminateLimits", Walk::down, eliminate_limits, operators<op::Limit>},
+    drop_limits,
     unions,
     Step{"SimplifyExpressions", Walk::up, simplify_expressions},
-    Step{"PruneFilters", Walk::down, prune_filters},
+    filters,
     Step{"RewriteCorrelatedScalarSubquery", Walk::up, rewrite_scalar_subqueries, with_subquery},
+    Step{"RewriteLateralSubquery", Walk::up, rewrite_lateral_subquery, operators<op::PendingJoin>},
     Step{"RemoveRedundantAggregates", Walk::up, remove_redundant_aggregate, operators<op::Aggregate>},
+    noops,
 };
 
 constexpr std::array inferring_rules{
     Step{"InferFiltersFromGenerate", Walk::up, infer_generator_filters, operators<op::Generate>},
-    Step{"InferFiltersFromConstraints", Walk::down, infer_filters}};
+    Step{"InferFiltersFromConstraints", Walk::down, infer_filters, operators<op::Filter, op::Join>}};
 
 constexpr std::array extra_predicate_rules{
-    Step{"PushExtraPredicateThroughJoin", Walk::up, push_extra_predicates, operators<op::Join>}, push_predicates};
+    Step{"PushExtraPredicateThroughJoin", Walk::down, push_extra_predicates, operators<op::Join>}, push_predicates};
 
-constexpr std::array late_rules{
-    Step{"PruneFileSourcePartitions", Walk::up, prune_file_partitions},
+constexpr std::array scan_rules{
+    Step{"SchemaPruning", Walk::whole, prune_scanned_fields},
+    Step{"PruneFileSourcePartitions", Walk::up, prune_file_partitions, operators<op::Filter>},
     Step{"EliminateSorts", Walk::up, eliminate_sorts, operators<op::Sort>},
-    local_rules[0],
-    local_rules[1],
     Step{"RewriteDistinctAggregates", Walk::up, rewrite_distinct_aggregates, operators<op::Aggregate>},
-    Step{"OptimizeOneRowPlan", Walk::up, simplify_single_row, operators<op::Sort, op::Aggregate>},
-    // Only now do IN and EXISTS become joins, wherever their filter has sunk to.
-    Step{"RewritePredicateSubquery", Walk::up, rewrite_predicate_subqueries, with_subquery},
-    push_predicates,
-    pruning,
-    collapse,
-    Step{"InferWindowGroupLimit", Walk::up, limit_ranked_window, operators<op::Window>},
 };
 
+constexpr std::array one_row_rules{
+    Step{"OptimizeOneRowPlan", Walk::up, simplify_single_row, operators<op::Sort, op::Aggregate>}};
+
+// Only now do IN and EXISTS become joins, wherever their filter has sunk to.
+constexpr std::array subquery_rules{
+    Step{"RewritePredicateSubquery", Walk::up, rewrite_predicate_subqueries, with_subquery},
+    Step{"PushPredicateThroughJoin", Walk::down, push_predicates_through_join, operators<op::Join>},
+    push_limits,
+    pruning,
+    collapse,
+    noops,
+};
+
+constexpr std::array pushing_rules{push_predicates};
+
+constexpr std::array last_rules{
+    Step{"BooleanSimplification", Walk::up, simplify_booleans, operators<op::Filter, op::Join>},
+    filters,
+    pruning,
+    push_limits,
+    project_limits,
+    noops,
+    Step{"InferWindowGroupLimit", Walk::up, limit_ranked_window, operators<op::Window>},
+    push_limits,
+    limit_windows,
+    drop_limits,
+};
+
+constexpr Batch<Job> local_relations{.name = "LocalRelation", .rules = local_rules, .repeats = true};
+
 constexpr std::array batches{
-    Batch<Job>{.name = "LocalRelation early", .rules = local_rules},
+    Batch<Job>{.name = "Union", .rules = first_rules},
+    local_relations,
     Batch<Job>{.name = "Replace operators", .rules = preparing_rules},
     Batch<Job>{.name = "Operator optimization before inferring filters", .rules = operator_rules, .repeats = true},
     Batch<Job>{.name = "Infer filters", .rules = inferring_rules},
     Batch<Job>{.name = "Operator optimization after inferring filters", .rules = operator_rules, .repeats = true},
-    Batch<Job>{.name = "Push extra predicate through join", .rules = extra_predicate_rules},
-    Batch<Job>{.name = "Late rewrites", .rules = late_rules},
+    Batch<Job>{.name = "Push extra predicate through join", .rules = extra_predicate_rules, .repeats = true},
+    Batch<Job>{.name = "Early filter and projection push-down", .rules = scan_rules},
+    local_relations,
+    Batch<Job>{.name = "Optimize one row plan", .rules = one_row_rules},
+    Batch<Job>{.name = "RewriteSubquery", .rules = subquery_rules},
+    Batch<Job>{.name = "Pushdown filters", .rules = pushing_rules, .repeats = true},
+    Batch<Job>{.name = "Cleanup", .rules = last_rules},
 };
 
 }  // namespace
 
-Plan optimize(Job& job, Plan plan) {
-  for (const Batch<Job>& batch : batches) plan = job.runner.run(batch, plan);
+Plan optimize(Job& job, Plan plan, bool returned) {
+  for (const Batch<Job>& batch : batches) {
+    if (returned && batch.name == local_relations.name) plan = mark_root_repartition(job, plan);
+    plan = job.runner.run(batch, plan);
+  }
   return plan;
 }
 

@@ -79,7 +79,10 @@ Spellings through_projection(Job& job, Spellings spellings, List<NamedExpr> item
 
 Partitioning through_projection(Job& job, Partitioning partitioning, List<NamedExpr> items) {
   if (partitioning.keys.empty()) return partitioning;
+  const ColumnSet before = job.context.references(partitioning.keys.front());
   partitioning.keys = through_projection(job, partitioning.keys, items);
+  if (partitioning.keys.size() == 1 && !job.context.references(partitioning.keys.front()).intersects(before))
+    partitioning.spelt_as_selected = true;
   return partitioning.keys.empty() ? Partitioning{.count = partitioning.count} : partitioning;
 }
 

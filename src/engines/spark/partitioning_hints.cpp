@@ -91,7 +91,7 @@ class PartitioningHint {
 
 }  // namespace
 
-std::optional<op::Repartition> read_partitioning_hint(Job& job, HintId hint, const op::Block& block) {
+std::optional<op::Repartition> read_partitioning_hint(Job& job, HintId hint, Plan block) {
   const Effect effect = job.definition(hint).effect;
   // A view is resolved under the default of this setting.
   const bool is_own = job.request.hints[hint].view.empty();
@@ -107,7 +107,13 @@ std::optional<op::Repartition> read_partitioning_hint(Job& job, HintId hint, con
                         : effect == Effect::rebalance            ? Method::rebalance
                         : effect == Effect::repartition_by_range ? Method::range
                                                                  : Method::shuffle;
-  return PartitioningHint(job, hint, block).read(method);
+  const op::Repartition repartition = PartitioningHint(job, hint, *block->as<op::Block>()).read(method);
+  if (method == Method::rebalance && !job.context.outer_references(block).empty()) {
+    const std::string_view reason = "a subquery that uses the outer query's columns may not be rebalanced";
+    job.judge(hint, Status::inapplicable, "{}", reason);
+    throw Refusal(refusal::rejected_by_engine, job.request.hints.span(hint), std::string{reason}, "remove the hint");
+  }
+  return repartition;
 }
 
 }  // namespace hintsight::spark

@@ -13,8 +13,29 @@ namespace {
 /// The sort beneath a limit, which Spark runs together with it as a top-n.
 Plan sort_beneath(Plan limit) {
   const Plan below = limit->input()->is<op::Project>() ? limit->input()->input() : limit->input();
-  const bool has_count = limit->as<op::Limit>()->count || limit->as<op::Limit>()->unknown;
+  const bool has_count = (limit->as<op::Limit>()->count || limit->as<op::Limit>()->unknown) && !is_local_limit(limit);
   return has_count && below->is<op::Sort>() && below->as<op::Sort>()->global ? below : nullptr;
+}
+
+/// A recursion stops by itself at such a limit, which then no longer has the form that the driver collects.
+bool limits_recursion(Plan limit) {
+  const auto* below = (limit->input()->is<op::Project>() ? limit->input() : limit)->input()->as<op::Opaque>();
+  return below != nullptr && below->kind == op::Opaque::Kind::recursion;
+}
+
+/// Adaptive execution keeps the partitioning that a query asks for its result. Where it cannot put that in terms of the
+/// result's columns, it drops no needless repartitioning at all.
+bool hides_result_keys(Plan plan) {
+  const Plan root = plan;
+  while (plan->is<op::Project>() || plan->is<op::Filter>() || (plan->is<op::Sort>() && !plan->as<op::Sort>()->global))
+    plan = plan->input();
+  const auto* repartition = plan->as<op::Repartition>();
+  if (repartition == nullptr || repartition->method != op::Repartition::Method::shuffle || repartition->partitions == 1)
+    return false;
+  const auto is_returned = [&](Expr key) {
+    return key->is(ExprKind::column) && root->output_set.contains(key->column);
+  };
+  return root->output_set != plan->output_set && !std::ranges::all_of(repartition->keys, is_returned);
 }
 
 std::string describe_limit(const op::Limit& limit) {
@@ -85,8 +106,12 @@ Physical PhysicalPlanner::plan(Plan plan) {
           throw std::logic_error("an operator that only the binder makes has reached the physical planner");
       },
       plan->op);
-  for_each_subquery(plan, [&](Expr subquery) { result.node.subqueries.push_back(plan_returned(subquery->plan).node); });
+  for_each_subquery(plan, [&](Expr subquery) { result.node.subqueries.push_back(plan_subquery(subquery)); });
   return result;
+}
+
+PlanNode PhysicalPlanner::plan_subquery(Expr subquery) {
+  return PhysicalPlanner(job_).plan_returned(subquery->plan).node;
 }
 
 Physical PhysicalPlanner::plan_returned(Plan plan) {
@@ -95,9 +120,11 @@ Physical PhysicalPlanner::plan_returned(Plan plan) {
     plan = plan->input();
   }
   const auto* limit = plan->as<op::Limit>();
-  if (limit == nullptr || sort_beneath(plan) != nullptr) return this->plan(plan);
-  return labelled(above(this->plan(plan->input()), plan, NodeKind::limit, "CollectLimit"),
-                  [&] { return describe_limit(*limit); });
+  if (limit == nullptr || limit->per_partition || sort_beneath(plan) != nullptr || limits_recursion(plan))
+    return this->plan(plan);
+  Physical collected = above(this->plan(plan->input()), plan, NodeKind::limit, "CollectLimit");
+  collected.partitioning = single_partition;
+  return labelled(std::move(collected), [&] { return describe_limit(*limit); });
 }
 
 Physical PhysicalPlanner::plan_operator(const op::Hinted& hinted, Plan plan) {
@@ -137,8 +164,7 @@ Physical PhysicalPlanner::plan_operator(const op::Filter& filter, Plan plan) {
   Physical input = below->is<op::Scan>() ? plan_scan(below, below->output_set, conditions) : this->plan(below);
   // The scan of a cache tests the filter too, to skip batches.
   if (below->is<op::Opaque>() && below->as<op::Opaque>()->kind == op::Opaque::Kind::cache) {
-    for_each_subquery(plan,
-                      [&](Expr subquery) { input.node.subqueries.push_back(plan_returned(subquery->plan).node); });
+    for_each_subquery(plan, [&](Expr subquery) { input.node.subqueries.push_back(plan_subquery(subquery)); });
   }
   return filtered(std::move(input), plan, conditions);
 }
@@ -173,36 +199,43 @@ Physical PhysicalPlanner::group(Physical input, Plan plan, Exprs keys, std::stri
     return [=, this] { return fmt::format("{}keys=[{}], functions=[{}]", stage, describe(context_, keys), functions); };
   };
   const bool sorts = name == "SortAggregate";
-  const List<NamedExpr> hashed_as = job_.arena.map(
-      keys, [&](Expr key) { return key->is(ExprKind::column) ? NamedExpr{key->column, key} : context_.name(key, ""); });
   Physical partial =
       labelled(above(sorts ? sorted(std::move(input), keys) : std::move(input), plan, NodeKind::aggregate, name),
                words("partial, "));
-  partial.partitioning = through_projection(job_, partial.partitioning, hashed_as);
-  const Exprs columns = job_.arena.map(hashed_as, [&](const NamedExpr& key) { return context_.reference(key.id); });
+  const List<NamedExpr> passed_on = job_.arena.map(keys, [](Expr key) { return NamedExpr{key->column, key}; });
+  partial.partitioning = through_projection(job_, partial.partitioning, passed_on);
   if (!sorts) partial.sorted_by = {};
-  Physical gathered = clustered(std::move(partial), columns);
+  partial.partitioning.spelt_as_selected = false;
+  Physical gathered = clustered(std::move(partial), keys);
   return labelled(
-      above(sorts ? sorted(std::move(gathered), columns) : std::move(gathered), plan, NodeKind::aggregate, name),
+      above(sorts ? sorted(std::move(gathered), keys) : std::move(gathered), plan, NodeKind::aggregate, name),
       words(""));
 }
 
 Physical PhysicalPlanner::plan_operator(const op::Aggregate& aggregate, Plan plan) {
   ListBuilder<Expr> calls(job_.arena);
-  ListBuilder<Expr> distinct_keys(job_.arena, aggregate.keys);
+  // What is not a column is grouped by under a new name, so no earlier shuffle serves it.
+  const auto as_column = [&](Expr key) {
+    if (key->is(ExprKind::column)) return key;
+    return context_.reference(context_.name(key, describes_ ? job_.arena.text(describe(context_, key)) : "").id);
+  };
+  const Exprs keys = job_.arena.map(aggregate.keys, as_column);
+  ListBuilder<Expr> distinct_keys(job_.arena, keys);
   bool has_distinct = false;
   for (const NamedExpr& item : aggregate.items) {
     if (!item.expr->traits.aggregate) continue;
     for_each_part(item.expr, [&](Expr call) {
       if (call->is(ExprKind::aggregate)) calls.push_back(call);
-      if (call->distinct && !std::exchange(has_distinct, true)) distinct_keys.append(call->operands);
+      if (!call->distinct || std::exchange(has_distinct, true)) return;
+      for (const Expr operand : call->operands) {
+        if (!operand->is_constant()) distinct_keys.push_back(as_column(operand));
+      }
     });
   }
   const std::string_view name = aggregate_operator(calls.list());
   Physical input = this->plan(plan->input());
   if (has_distinct) input = group(std::move(input), plan, distinct_keys.list(), name, "");
-  Physical result =
-      group(std::move(input), plan, aggregate.keys, name, describes_ ? describe(context_, calls.list()) : "");
+  Physical result = group(std::move(input), plan, keys, name, describes_ ? describe(context_, calls.list()) : "");
   result.partitioning = through_projection(job_, result.partitioning, aggregate.items);
   result.sorted_by = through_projection(job_, result.sorted_by, aggregate.items);
   return result;
@@ -234,9 +267,11 @@ Physical PhysicalPlanner::plan_operator(const op::SetOperation& /*operation*/, P
   std::optional<Partitioning> common;
   for (const Plan input : plan->inputs) {
     Physical arm = this->plan(input);
-    Partitioning own = arm.partitioning.kind == Partitioning::Kind::range || arm.partitioning.keys.size() > 1
-                           ? Partitioning{}
-                           : arm.partitioning;
+    const bool is_hidden = !common && (!arm.partitioning.spelt_as_selected || arm.node.kind == NodeKind::join);
+    const bool counts =
+        arm.partitioning.kind == Partitioning::Kind::single ||
+        (arm.partitioning.kind == Partitioning::Kind::hash && arm.partitioning.keys.size() == 1 && !is_hidden);
+    Partitioning own = counts ? arm.partitioning : Partitioning{};
     own.keys = job_.arena.map(own.keys, [&](Exprs keys) {
       return job_.arena.map(keys, [&](Expr key) { return rename_columns(context_, key, input->output, plan->output); });
     });
@@ -252,7 +287,8 @@ Physical PhysicalPlanner::plan_operator(const op::SetOperation& /*operation*/, P
 
 Physical PhysicalPlanner::plan_operator(const op::Sort& sort, Plan plan) {
   Physical input = this->plan(plan->input());
-  if (sort.global && !input.partitioning.is_ordered_by(sort.keys)) {
+  const bool is_from_other_block = input.partitioning.ordered_in.value_or(plan->span).begin != plan->span.begin;
+  if (sort.global && (is_from_other_block || !input.partitioning.is_ordered_by(sort.keys))) {
     const int count = job_.config.shuffle_partitions;
     input = exchange(std::move(input), ExchangeMethod::range, ranged(job_, sort.keys, count));
   }
@@ -264,11 +300,11 @@ Physical PhysicalPlanner::plan_operator(const op::Limit& limit, Plan plan) {
   if (sort == nullptr) {
     const auto words = [&] { return describe_limit(limit); };
     Physical local = labelled(above(this->plan(plan->input()), plan->input(), NodeKind::limit, "LocalLimit"), words);
+    if (limit.per_partition) return local;
     return labelled(above(clustered(std::move(local), {}), plan, NodeKind::limit, "GlobalLimit"), words);
   }
   Physical top = above(this->plan(sort->input()), plan, NodeKind::limit, "TakeOrderedAndProject");
-  for_each_subquery(plan->input(),
-                    [&](Expr subquery) { top.node.subqueries.push_back(plan_returned(subquery->plan).node); });
+  for_each_subquery(plan->input(), [&](Expr subquery) { top.node.subqueries.push_back(plan_subquery(subquery)); });
   const List<SortKey> order = sort->as<op::Sort>()->keys;
   top.partitioning = single_partition;
   top.sorted_by = job_.arena.list({job_.arena.map(order, [&](const SortKey& key) { return directed(key); })});
@@ -284,10 +320,10 @@ Physical PhysicalPlanner::plan_operator(const op::Sample& sample, Plan plan) {
 
 Physical PhysicalPlanner::plan_operator(const op::Opaque& opaque, Plan plan) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"ScriptTransformation", "ConnectBy", "UnionLoop", "UnionLoopRef", "InMemoryTableScan", "DomainJoin"});
+      {"ScriptTransformation", "ConnectBy", "UnionLoop", "UnionLoopRef", "InMemoryTableScan", "CTERelationRef"});
   Physical result = leaf(plan, NodeKind::other, names.at(std::to_underlying(opaque.kind)));
   for (const Plan input : plan->inputs) {
-    Physical computed = this->plan(input);
+    Physical computed = opaque.kind == op::Opaque::Kind::cache ? plan_returned(input) : this->plan(input);
     // Adaptive execution may change the partitions of a cached plan that shuffles.
     bool is_settled = true;
     for_each_node(computed.node, [&](const PlanNode& node) {
@@ -299,8 +335,13 @@ Physical PhysicalPlanner::plan_operator(const op::Opaque& opaque, Plan plan) {
   return result;
 }
 
+/// Only one whose outer columns could not be found is still pending.
+Physical PhysicalPlanner::plan_operator(const op::PendingJoin& /*join*/, Plan plan) {
+  return above(this->plan(plan->input()), plan, NodeKind::other, "DomainJoin");
+}
+
 PlanNode plan_physically(Job& job, Plan plan, bool returned) {
-  PhysicalPlanner planner(job);
+  PhysicalPlanner planner(job, returned && job.config.adaptive && hides_result_keys(plan));
   return (returned ? planner.plan_returned(plan) : planner.plan(plan)).node;
 }
 

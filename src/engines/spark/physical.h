@@ -19,7 +19,8 @@ struct Physical {
 /// needs. Follows SparkStrategies and EnsureRequirements.
 class PhysicalPlanner {
  public:
-  explicit PhysicalPlanner(Job& job) : job_(job), context_(job.context), describes_(job.request.describe) {}
+  explicit PhysicalPlanner(Job& job, bool keeps_every_shuffle = false)
+      : job_(job), context_(job.context), describes_(job.request.describe), keeps_every_shuffle_(keeps_every_shuffle) {}
 
   Physical plan(Plan plan);
   Physical plan_returned(Plan plan);
@@ -39,6 +40,8 @@ class PhysicalPlanner {
   Physical plan_operator(const op::Sample& sample, Plan plan);
   Physical plan_operator(const op::Hinted& hinted, Plan plan);
   Physical plan_operator(const op::Opaque& opaque, Plan plan);
+  Physical plan_operator(const op::PendingJoin& join, Plan plan);
+  PlanNode plan_subquery(Expr subquery);
   Physical group(Physical input, Plan plan, Exprs keys, std::string_view name, std::string_view functions);
   Physical filtered(Physical input, Plan plan, Exprs conditions);
 
@@ -80,6 +83,7 @@ class PhysicalPlanner {
   Job& job_;
   PlanContext& context_;
   bool describes_;
+  bool keeps_every_shuffle_;
 };
 
 }  // namespace hintsight::spark

@@ -194,7 +194,8 @@ Physical PhysicalPlanner::plan_operator(const op::Join& join, Plan plan) {
     result.partitioning = inputs[join.type == JoinType::right_outer ? Side::right : Side::left].partitioning;
     result.partitioning.keys =
         joined_spellings(job_, join.type, {inputs.left.partitioning.keys, inputs.right.partitioning.keys});
-    if (join.type == JoinType::inner && inputs.right.partitioning.kind == Partitioning::Kind::single)
+    const auto is_single = [&](Side side) { return inputs[side].partitioning.kind == Partitioning::Kind::single; };
+    if (join.type == JoinType::inner && std::ranges::any_of(both_sides, is_single))
       result.partitioning = single_partition;
     if (join.type == JoinType::full_outer) result.partitioning.kind = Partitioning::Kind::unknown;
     if (method.algorithm == JoinAlgorithm::sort_merge) {

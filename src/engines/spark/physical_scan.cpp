@@ -41,7 +41,9 @@ Partitioning bucket_partitioning(Job& job, const Bucketing& buckets, List<Column
   }
   const bool usable =
       !keys.empty() && std::in_range<int>(buckets.count) && job.request.settings.flag(setting::bucketing);
-  return usable ? hashed(job, keys.list(), static_cast<int>(buckets.count)) : Partitioning{};
+  Partitioning partitioning = usable ? hashed(job, keys.list(), static_cast<int>(buckets.count)) : Partitioning{};
+  partitioning.spelt_as_selected = false;
+  return partitioning;
 }
 
 }  // namespace
@@ -73,7 +75,7 @@ void PhysicalPlanner::plan_scan_subqueries(const op::Scan& scan, Exprs filters, 
     const std::size_t copies = condition->references.empty() ? 2 : chooses_partitions(condition) ? 0 : 1;
     for_each_part(condition, [&](Expr part) {
       if (part->plan != nullptr && copies > 0)
-        node.subqueries.insert(node.subqueries.end(), copies, plan_returned(part->plan).node);
+        node.subqueries.insert(node.subqueries.end(), copies, plan_subquery(part));
     });
   }
 }

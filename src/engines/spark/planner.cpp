@@ -4,6 +4,7 @@
 #include "engines/spark/job.h"
 #include "engines/spark/join_selection.h"
 #include "engines/spark/rewrites/rewrites.h"
+#include "engines/spark/shared_ctes.h"
 #include "text/refusal.h"
 
 namespace hintsight {
@@ -31,8 +32,7 @@ void check_cartesian_products(Job& job, Plan plan) {
 Plan prepare(Job& job, const BoundQuery& query) {
   Plan plan = query.plan;
   const auto optimized = [&](Plan hinted) {
-    const Plan lowered = lower(job, hinted);
-    return optimize(job, query.write ? lowered : mark_root_repartition(job, lowered));
+    return expand_shared_ctes(job, optimize(job, lower(job, hinted), !query.write));
   };
   if (job.request.hints.size() == 0) return optimized(plan);
 
@@ -64,7 +64,7 @@ void observe_blocked_reordering(Job& job, Plan written, Plan optimized) {
   if (blamed == products.end() || has_unsure_conditions(job, optimized)) return;
   Job unhinted(job.request);
   std::vector<std::pair<Plan, std::optional<HintId>>> unavoidable;
-  find_products(optimize(unhinted, lower(unhinted, written)), std::nullopt, unavoidable);
+  find_products(expand_shared_ctes(unhinted, optimize(unhinted, lower(unhinted, written))), std::nullopt, unavoidable);
   if (unavoidable.size() >= products.size()) return;
   const auto [join, hint] = *blamed;
   job.result.observations.push_back(
@@ -95,7 +95,8 @@ PlanNode plan_query(Job& job, const BoundQuery& query) {
   check_cartesian_products(job, optimized);
   if (job.request.hints.size() > 0) observe_blocked_reordering(job, query.plan, optimized);
   PlanNode rows = plan_physically(job, optimized, !query.write);
-  return query.write ? plan_write(job, *query.write, std::move(rows)) : rows;
+  if (query.write) return plan_write(job, *query.write, std::move(rows));
+  return rows;
 }
 
 /// Gives a verdict to the hints that no step has spoken of: those on exchanges, and those whose operator is gone.
@@ -160,7 +161,7 @@ void judge_unjoined(Job& job, HintId hint, bool in_view) {
     job.judge(hint, Status::undetermined, "it acts on the joins of the queries that use this view");
   } else if (job.request.statement.has_unknown_clause) {
     job.judge(hint, Status::undetermined, "a placeholder stands for a clause, which may hold its join");
-  } else if (std::ranges::any_of(job.context.relations(), &RelationInfo::contested)) {
+  } else if (job.has_contested_tables) {
     job.judge(hint, Status::undetermined, "it depends on which tables own the unqualified columns");
   } else {
     const bool names_table = job.request.hints[hint].target != nullptr;

@@ -6,55 +6,70 @@
 namespace hintsight::spark {
 namespace {
 
-/// The keys whose columns `items` pass on or rename.
-List<ColumnSet> keys_through_items(Job& job, List<ColumnSet> keys, List<NamedExpr> items) {
+/// The last of `items` that gives `expr` a name of its own.
+std::optional<ColumnId> last_alias(List<NamedExpr> items, Expr expr) {
+  const auto alias = std::ranges::find_last_if(
+      items, [&](const NamedExpr& item) { return !item.passes_on() && equivalent(item.expr, expr); });
+  return alias.empty() ? std::nullopt : std::optional{alias.front().id};
+}
+
+/// The keys that `plan` passes on, and the same under the last alias of each of their columns.
+List<ColumnSet> keys_through_items(Job& job, Plan plan, List<ColumnSet> keys, List<NamedExpr> items) {
   ListBuilder<ColumnSet> kept(job.arena);
   for (const ColumnSet& key : keys) {
-    // A column that is selected twice gives the key two spellings: by its first and by its last name.
-    PerSide<ColumnSet> spellings;
-    bool complete = true;
-    key.for_each([&](ColumnId column) {
-      const auto is_it = [&](const NamedExpr& item) {
-        return item.expr->is(ExprKind::column) && item.expr->column == column;
-      };
-      const auto first = std::ranges::find_if(items, is_it);
-      complete &= first != items.end();
-      if (!complete) return;
-      spellings.left = job.context.unite(spellings.left, ColumnSet{first->id});
-      spellings.right =
-          job.context.unite(spellings.right, ColumnSet{std::ranges::find_last_if(items, is_it).begin()->id});
+    ColumnSet aliased;
+    key.for_each([&](ColumnId id) {
+      aliased = job.context.unite(aliased, ColumnSet{last_alias(items, job.context.reference(id)).value_or(id)});
     });
-    if (complete) kept.push_back(spellings.left);
-    if (complete && spellings.left != spellings.right) kept.push_back(spellings.right);
+    // The cast of a view keeps its column's id, and loses the key.
+    const auto casts_key = [&](const NamedExpr& it) { return key.contains(it.id) && it.expr->is(ExprKind::cast); };
+    if (std::ranges::any_of(items, casts_key)) continue;
+    if (aliased.subset_of(plan->output_set)) kept.push_back(aliased);
+    if (key != aliased && key.subset_of(plan->output_set)) kept.push_back(key);
   }
   return kept.list();
 }
 
+List<ColumnSet> aggregate_distinct_keys(Job& job, Plan plan, const op::Aggregate& aggregate) {
+  const List<ColumnSet> below = distinct_keys(job, plan->input());
+  ColumnSet grouped = job.context.references(aggregate.keys);
+  ListBuilder<ColumnSet> keys(job.arena, below);
+  bool is_new = std::ranges::none_of(below, [&](const ColumnSet& key) { return key.subset_of(grouped); });
+  // A constant counts as a part of the key, which is lost unless it is selected.
+  for (const Expr key : aggregate.keys) {
+    if (!key->is_constant()) continue;
+    const auto alias = last_alias(aggregate.items, key);
+    if (alias) grouped = job.context.unite(grouped, ColumnSet{*alias});
+    is_new &= alias.has_value();
+  }
+  if (is_new) keys.push_back(grouped);
+  return keys_through_items(job, plan, keys.list(), aggregate.items);
+}
+
 List<ColumnSet> join_distinct_keys(Job& job, Plan plan, const op::Join& join) {
-  if (!outputs(join.type, Side::right)) return distinct_keys(job, plan->input());
+  if (join.type == JoinType::left_semi || join.type == JoinType::left_anti) return distinct_keys(job, plan->input());
+  if (join.cross || (join.type != JoinType::inner && !is_outer(join.type))) return {};
   ListBuilder<ColumnSet> keys(job.arena);
   for (const Side side : both_sides) {
-    const bool keeps_rows = !join.cross && !preserves(join.type, opposite(side)) && join.type != JoinType::left_single;
-    if (keeps_rows && is_unique_on_keys(job, plan, opposite(side))) keys.append(distinct_keys(job, plan->input(side)));
+    if (!preserves(join.type, opposite(side)) && is_unique_on_keys(job, plan, opposite(side)))
+      keys.append(distinct_keys(job, plan->input(side)));
   }
   return keys.list();
 }
 
 List<ColumnSet> derive_distinct_keys(Job& job, Plan plan) {
   if (const auto* join = plan->as<op::Join>()) return join_distinct_keys(job, plan, *join);
-  if (plan->inputs.size() != 1 || plan->is<op::Generate>() || plan->is<op::Expand>() || plan->is<op::Opaque>())
+  if (const auto* aggregate = plan->as<op::Aggregate>()) return aggregate_distinct_keys(job, plan, *aggregate);
+  if (plan->is<op::Distinct>() || (plan->is<op::SetOperation>() && !plan->as<op::SetOperation>()->all))
+    return job.arena.list({plan->output_set});
+  if (plan->inputs.size() != 1 || plan->is<op::Generate>() || plan->is<op::Expand>() || plan->is<op::Opaque>() ||
+      plan->is<op::PendingJoin>())
     return {};
-  if (plan->is<op::Limit>() && max_rows(plan).value_or(2) <= 1) return job.arena.list({plan->output_set});
+  if (plan->is<op::Limit>() && has_at_most(plan, 1))
+    return job.arena.map(plan->output, [](ColumnId id) { return ColumnSet{id}; });
   const List<ColumnSet> below = distinct_keys(job, plan->input());
-  if (const auto* project = plan->as<op::Project>()) return keys_through_items(job, below, project->items);
-  const auto* aggregate = plan->as<op::Aggregate>();
-  if (aggregate == nullptr) return below;
-  if (aggregate->keys.empty()) return job.arena.list({ColumnSet{}});
-  const ColumnSet grouped = job.context.references(aggregate->keys);
-  ListBuilder<ColumnSet> keys(job.arena, below);
-  if (std::ranges::none_of(below, [&](const ColumnSet& key) { return key.subset_of(grouped); }))
-    keys.push_back(grouped);
-  return keys_through_items(job, keys.list(), aggregate->items);
+  const auto* project = plan->as<op::Project>();
+  return project != nullptr ? keys_through_items(job, plan, below, project->items) : below;
 }
 
 std::optional<Amount> range_rows(Expr call) {
@@ -75,30 +90,14 @@ std::optional<Amount> join_max_rows(Plan plan, JoinType type) {
   return std::max(*left * *right, unmatched);
 }
 
-bool column_is_nullable(Job& job, ColumnId column, Plan plan) {
-  const auto in_items = [&](List<NamedExpr> items) {
-    const auto item = std::ranges::find(items, column, &NamedExpr::id);
-    return item == items.end() || is_nullable(job, item->expr, plan->input());
-  };
-  if (plan->is<op::Scan>()) return true;
-  if (const auto* project = plan->as<op::Project>()) return in_items(project->items);
-  if (const auto* aggregate = plan->as<op::Aggregate>()) return in_items(aggregate->items);
-  if (const auto* window = plan->as<op::Window>(); window != nullptr && !plan->input()->output_set.contains(column))
-    return in_items(window->functions);
-  if (const auto* join = plan->as<op::Join>()) {
-    const Side side = plan->input()->output_set.contains(column) ? Side::left : Side::right;
-    return (preserves(join->type, opposite(side)) && outputs(join->type, Side::right)) ||
-           column_is_nullable(job, column, plan->input(side));
+std::optional<Amount> sum_over_inputs(Plan plan, std::optional<Amount> (*rows_of)(Plan)) {
+  Amount sum = 0;
+  for (const Plan input : plan->inputs) {
+    const auto rows = rows_of(input);
+    if (!rows) return std::nullopt;
+    sum += *rows;
   }
-  if (plan->is<op::SetOperation>()) {
-    const auto position = static_cast<std::size_t>(std::ranges::find(plan->output, column) - plan->output.begin());
-    return position == plan->output.size() || std::ranges::any_of(plan->inputs, [&](Plan arm) {
-             return column_is_nullable(job, arm->output[position], arm);
-           });
-  }
-  if (plan->inputs.empty()) return job.context.column(column).nullable;
-  return plan->is<op::Expand>() || !plan->input()->output_set.contains(column) ||
-         column_is_nullable(job, column, plan->input());
+  return plan->is<op::Expand>() ? sum * plan->as<op::Expand>()->rows.size() : sum;
 }
 
 }  // namespace
@@ -150,40 +149,21 @@ std::optional<Amount> max_rows(Plan plan) {
   if (const auto* values = plan->as<op::Values>()) return values->rows.size();
   if (const auto* join = plan->as<op::Join>()) return join_max_rows(plan, join->type);
   if (const auto* generate = plan->as<op::Generate>()) return range_rows(generate->call);
-  if (plan->inputs.empty() || plan->is<op::Opaque>()) return std::nullopt;
+  if (plan->inputs.empty() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>() || is_local_limit(plan))
+    return std::nullopt;
   if (plan->is<op::Aggregate>() && plan->as<op::Aggregate>()->keys.empty()) return 1;
-  if (const auto* limit = plan->as<op::Limit>(); limit != nullptr && limit->count) return *limit->count;
-  Amount sum = 0;
-  for (const Plan input : plan->inputs) {
-    const auto rows = max_rows(input);
-    if (!rows) return std::nullopt;
-    sum += *rows;
-  }
-  return plan->is<op::Expand>() ? sum * plan->as<op::Expand>()->rows.size() : sum;
+  const auto* limit = plan->as<op::Limit>();
+  if (limit == nullptr) return sum_over_inputs(plan, max_rows);
+  if (limit->count) return *limit->count;
+  return max_rows(plan->input()).transform([&](Amount rows) { return std::max<Amount>(rows - limit->offset, 0); });
 }
 
-bool is_nullable(Job& job, Expr expr, Plan plan) {
-  const auto nullable = [&](Expr operand) { return is_nullable(job, operand, plan); };
-  switch (expr->kind) {
-    case ExprKind::column: return column_is_nullable(job, expr->column, plan);
-    case ExprKind::literal: return expr->is_null;
-    case ExprKind::is_null:
-    case ExprKind::is_not_null:
-    case ExprKind::exists: return false;
-    case ExprKind::aggregate:
-    case ExprKind::window: return expr->text != "count" && expr->text != "row_number" && !expr->text.ends_with("rank");
-    default: break;
-  }
-  static constexpr auto never_null =
-      std::to_array<std::string_view>({"rand", "uuid", "hash", "xxhash64", "array", "struct", "current_date"});
-  if (expr->is(ExprKind::call) && std::ranges::contains(never_null, expr->text)) return false;
-  if (expr->is(ExprKind::case_when) || expr->is_call("if")) {
-    return expr->operands.size() % 2 == 0 || nullable(expr->operands.back()) ||
-           std::ranges::any_of(expr->operands | std::views::drop(1) | std::views::stride(2), nullable);
-  }
-  if (expr->is_call("coalesce")) return std::ranges::all_of(expr->operands, nullable);
-  return !propagates_nulls(expr) || expr->is_call("/") || expr->is_call("%") ||
-         std::ranges::any_of(expr->operands, nullable);
+std::optional<Amount> max_rows_per_partition(Plan plan) {
+  if (is_local_limit(plan)) return *plan->as<op::Limit>()->count;
+  const bool keeps_partitions = plan->is<op::Project>() || plan->is<op::Filter>() || plan->is<op::SetOperation>() ||
+                                plan->is<op::Expand>() || plan->is<op::Sample>() ||
+                                (plan->is<op::Sort>() && !plan->as<op::Sort>()->global);
+  return keeps_partitions ? sum_over_inputs(plan, max_rows_per_partition) : max_rows(plan);
 }
 
 bool is_one_row_relation(Plan plan) {
@@ -201,10 +181,15 @@ bool has_unknown_widths(Job& job, Plan plan) {
 bool has_unsure_conditions(Job& job, Plan plan) {
   bool unsure = job.request.statement.has_unknown_clause;
   const auto& relations = job.context.relations();
-  if (unsure || std::ranges::none_of(relations, &RelationInfo::contested)) return unsure;
+  if (unsure || !job.has_contested_tables) return unsure;
   for_each_node(
       plan, [&](Plan node) { unsure |= node->is<op::Scan>() && relations[node->as<op::Scan>()->relation].contested; });
   return unsure;
+}
+
+bool is_cheap(Expr expr) {
+  if (expr->is(ExprKind::column) || expr->is_constant()) return true;
+  return (is_field(expr) || expr->is_call("[]")) && std::ranges::all_of(expr->operands, is_cheap);
 }
 
 bool is_deterministic(Plan plan) {

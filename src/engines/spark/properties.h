@@ -18,6 +18,8 @@ bool is_unique_on_keys(Job& job, Plan join, Side side);
 
 /// Conditions that hold for every row.
 Exprs constraints(Job& job, Plan plan);
+/// Whether `condition` is one of them, or says that a column that is never null is not.
+bool is_guaranteed(Job& job, Expr condition, Plan plan);
 /// `known`, and what follows from its equalities.
 Exprs with_implied(Job& job, Exprs known);
 /// The conditions of `known`, and the IS NOT NULL that they imply, that use only `columns`.
@@ -28,9 +30,14 @@ bool has_correlated_subquery(Expr expr);
 
 /// The most rows that the plan can have, whatever its tables hold.
 std::optional<Amount> max_rows(Plan plan);
+std::optional<Amount> max_rows_per_partition(Plan plan);
 
-/// Whether `expr`, over the output of `plan`, may be null.
-bool is_nullable(Job& job, Expr expr, Plan plan);
+inline bool has_at_most(Plan plan, std::int64_t rows) { return max_rows(plan).value_or(default_size) <= rows; }
+inline bool is_local_limit(Plan plan) { return plan->is<op::Limit>() && plan->as<op::Limit>()->per_partition; }
+inline bool is_field(Expr expr) { return expr->is(ExprKind::call) && expr->text.starts_with('.'); }
+
+/// Whether two plans are written alike, but for their columns' ids, and have the same selected from them.
+bool same_result(Job& job, Plan one, Exprs selected, Plan other, Exprs others);
 
 /// The input of a SELECT without FROM.
 bool is_one_row_relation(Plan plan);
@@ -39,6 +46,9 @@ bool is_empty(Plan plan);
 bool has_unknown_widths(Job& job, Plan plan);
 /// A guess or a placeholder decided which conditions some join beneath `plan` has.
 bool has_unsure_conditions(Job& job, Plan plan);
+
+/// Whether Spark would rather repeat an expression than compute it once.
+bool is_cheap(Expr expr);
 
 /// Whether the node's own expressions give the same results each time.
 bool is_deterministic(Plan plan);

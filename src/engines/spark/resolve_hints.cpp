@@ -38,8 +38,7 @@ class BlockHints {
     for (const HintId id : hints | std::views::reverse) {
       const CheckedHint& hint = job_.request.hints[id];
       if (hint.definition->arguments == ArgumentKind::partitioning) {
-        if (const auto repartition = read_partitioning_hint(job_, id, *block_->as<op::Block>()))
-          on_top.emplace_back(*repartition);
+        if (const auto repartition = read_partitioning_hint(job_, id, block_)) on_top.emplace_back(*repartition);
       } else if (hint.target != nullptr) {
         find_target(id, hint);
       } else if (is_join_strategy(hint.definition->effect)) {

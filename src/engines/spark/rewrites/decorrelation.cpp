@@ -1,8 +1,8 @@
 #include "engines/spark/rewrites/decorrelation.h"
 
-#include "engines/spark/rewrites/conditions.h"
 #include "engines/spark/rewrites/rewrites.h"
-#include "text/refusal.h"
+#include "engines/spark/rewrites/simplify.h"
+#include "plan/evaluate.h"
 
 namespace hintsight::spark {
 namespace {
@@ -32,7 +32,7 @@ class Decorrelator {
     if (const auto* join = plan->as<op::Join>()) return visit_join(plan, *join, above);
     if (plan->is<op::SetOperation>()) return visit_set_operation(plan, above);
     if (plan->inputs.size() != 1) return {plan};
-    if (const auto* repartition = plan->as<op::Repartition>()) refuse_rebalance(*repartition);
+
     above.needs = context_.unite(above.needs, outer_among(plan->references));
     above.aggregate |=
         plan->is<op::Aggregate>() || plan->is<op::Distinct>() || plan->is<op::Limit>() || plan->is<op::Window>();
@@ -55,14 +55,6 @@ class Decorrelator {
     return columns.without(columns.without(outer_, arena_), arena_);
   }
 
-  void refuse_rebalance(const op::Repartition& repartition) {
-    if (repartition.method != op::Repartition::Method::rebalance) return;
-    const std::string_view reason = "a subquery that uses the outer query's columns may not be rebalanced";
-    job_.judge(*repartition.hint, Status::inapplicable, "{}", reason);
-    throw Refusal(refusal::rejected_by_engine, job_.request.hints.span(*repartition.hint), std::string{reason},
-                  "remove the hint");
-  }
-
   /// The inner columns that the conditions use.
   List<ColumnId> inner_columns(const Result& result) {
     ListBuilder<ColumnId> columns(arena_);
@@ -72,24 +64,26 @@ class Decorrelator {
     return columns.list();
   }
 
-  Result domain_of(const ColumnSet& needs, Span span) {
+  /// New columns for the outer ones that it `needs`, and the conditions that tie them together. It has no plan yet.
+  Result new_stand_ins(const ColumnSet& needs) {
     ListBuilder<NamedExpr> stand_ins(arena_);
     needs.for_each([&](ColumnId id) {
       stand_ins.push_back({id, context_.reference(context_.name(context_.reference(id), context_.column(id).name).id)});
     });
-    const op::Opaque domain{
-        .kind = op::Opaque::Kind::domain,
-        .columns = arena_.map(stand_ins.list(), [](const NamedExpr& it) { return it.expr->column; }),
-        .uses = arena_.map(stand_ins.list(), [&](const NamedExpr& it) { return context_.reference(it.id); })};
     const Exprs conditions = arena_.map(stand_ins.list(), [&](const NamedExpr& it) {
       return context_.compare(Comparison::null_safe_equal, it.expr, context_.reference(it.id));
     });
-    return {context_.make(domain, {}, span), conditions, stand_ins.list()};
+    return {nullptr, conditions, stand_ins.list()};
+  }
+
+  op::PendingJoin domain_of(List<NamedExpr> stand_ins) {
+    return {.uses = arena_.map(stand_ins, [&](const NamedExpr& it) { return context_.reference(it.id); }),
+            .added = arena_.map(stand_ins, [](const NamedExpr& it) { return it.expr->column; })};
   }
 
   Result join_domain(Plan plan, const ColumnSet& needs) {
-    Result result = domain_of(needs, plan->span);
-    if (!is_one_row_relation(plan)) result.plan = context_.join({}, result.plan, plan, plan->span);
+    Result result = new_stand_ins(needs);
+    result.plan = context_.over(plan, domain_of(result.stand_ins));
     return result;
   }
 
@@ -98,7 +92,10 @@ class Decorrelator {
     const auto is_outer = [&](Expr expr) { return expr->references.subset_of(outer_); };
     if (!condition->is(Comparison::equal) && !condition->is(Comparison::null_safe_equal)) return is_outer(condition);
     const Exprs sides = condition->operands;
-    const auto is_column = [](Expr side) { return without_widening(side)->is(ExprKind::column); };
+    const auto is_column = [](Expr side) {
+      const bool widens = side->is(ExprKind::cast) && can_upcast(side->operands[0]->type, side->type);
+      return (widens ? side->operands[0] : side)->is(ExprKind::column);
+    };
     return is_outer(condition) || (is_column(sides[0]) && is_outer(sides[1])) ||
            (is_column(sides[1]) && is_outer(sides[0]));
   }
@@ -111,11 +108,6 @@ class Decorrelator {
 
   /// Updates what `above` needs from the input of `conditions`.
   Split split(Exprs conditions, Above& above, bool may_pull) {
-    // A correlation that every arm of an OR repeats can be pulled out once it is factored.
-    const auto factored = [&](Expr it) {
-      return transform_up(context_, it, [&](Expr part) { return factor_common_terms(context_, part); });
-    };
-    conditions = simplify_terms(job_, map_shared(arena_, conditions, factored));
     const auto [pulled, staying] = partition_terms(arena_, conditions, [&](Expr condition) {
       return may_pull && !above.set_operation && condition->references.intersects(outer_) &&
              (!above.aggregate || passes_aggregate(condition));
@@ -178,7 +170,7 @@ class Decorrelator {
   Result visit_set_operation(Plan plan, Above above) {
     above.needs = context_.unite(above.needs, outer_among(context_.outer_references(plan)));
     above.set_operation = true;
-    Result result = domain_of(above.needs, plan->span);
+    Result result = new_stand_ins(above.needs);
     const List<Plan> arms = arena_.map(plan->inputs, [&](Plan arm) {
       const Result own = visit(arm, above);
       ListBuilder<NamedExpr> items(arena_, context_.pass_on(arm->output));
@@ -188,7 +180,7 @@ class Decorrelator {
     });
     op::SetOperation operation = *plan->as<op::SetOperation>();
     ListBuilder<ColumnId> columns(arena_, operation.columns);
-    columns.append(result.plan->output);
+    columns.append(domain_of(result.stand_ins).added);
     operation.columns = columns.list();
     result.plan = context_.make(operation, arms, plan->span);
     return result;
@@ -198,8 +190,7 @@ class Decorrelator {
   Plan limit_each_group(const op::Limit& limit, List<SortKey> order, const Result& input) {
     // Spark groups only by the columns that stand in for outer ones.
     const Exprs groups = arena_.map(input.stand_ins, [](const NamedExpr& it) { return it.expr; });
-    if (groups.empty())
-      return context_.over(order.empty() ? input.plan : context_.over(input.plan, op::Sort{order}), limit);
+    if (groups.empty()) return context_.over(input.plan, limit);
     const WindowSpec* spec = arena_.make(WindowSpec{.partition_by = groups, .order_by = order});
     const NamedExpr number = context_.name(
         context_.make(
@@ -229,6 +220,8 @@ class Decorrelator {
             if constexpr (std::is_same_v<Op, op::Window>) {
               op.spec =
                   arena_.make(WindowSpec{extended(op.spec->partition_by, column), op.spec->order_by, op.spec->frame});
+              // Spark also lists it among the window's functions, so that the window is never pruned.
+              op.functions = extended(op.functions, NamedExpr{id, column});
             }
             if (plan->output_set.contains(id)) continue;
             if constexpr (requires { op.items; }) op.items = extended(op.items, NamedExpr{id, column});
@@ -245,14 +238,28 @@ class Decorrelator {
 
   /// An outer join from the domain gives back the groups that have no rows.
   Result keep_empty_groups(Plan original, const Result& grouped) {
-    Result result = domain_of(outer_among(context_.references(grouped.conditions)), original->span);
-    const Exprs conditions =
+    op::Aggregate aggregate = *grouped.plan->as<op::Aggregate>();
+    const NamedExpr marker = context_.name(context_.boolean(true), "alwaysTrue");
+    ListBuilder<NamedExpr> computed(arena_, aggregate.items);
+    ListBuilder<NamedExpr> items(arena_, context_.pass_on(original->output));
+    for (auto [item, inner] : std::views::zip(items, computed)) {
+      const Expr otherwise = value_over_no_rows(job_, inner.expr);
+      if (otherwise == nullptr) continue;
+      inner = context_.name(inner.expr, context_.column(inner.id).name);
+      item.expr = unless_unmatched(job_, marker.id, context_.reference(inner.id), otherwise);
+    }
+    computed.push_back(marker);
+    aggregate.items = computed.list();
+
+    Result result = new_stand_ins(outer_among(context_.references(grouped.conditions)));
+    if (result.stand_ins.empty()) return grouped;
+    op::PendingJoin domain = domain_of(result.stand_ins);
+    domain.type = JoinType::left_outer;
+    domain.conditions =
         map_shared(arena_, grouped.conditions, [&](Expr it) { return inline_items(context_, it, result.stand_ins); });
-    ListBuilder<ColumnId> columns(arena_, original->output);
-    columns.append(result.plan->output);
-    const Plan joined = context_.join({.type = JoinType::left_outer, .conditions = conditions}, result.plan,
-                                      grouped.plan, original->span);
-    result.plan = context_.select(joined, columns.list());
+    items.append(context_.pass_on(domain.added));
+    const Plan joined = context_.over(context_.with_operator(grouped.plan, aggregate), domain);
+    result.plan = context_.over(joined, op::Project{items.list()});
     return result;
   }
 
@@ -266,19 +273,40 @@ class Decorrelator {
 }  // namespace
 
 Decorrelated decorrelate(Job& job, Plan subquery, const ColumnSet& outer, bool keeps_empty_groups) {
-  const auto result = Decorrelator(job, outer, keeps_empty_groups).visit(subquery, {});
+  // A correlation that every arm of an OR repeats can be pulled out once it is factored.
+  const Plan simplified = transform_up(job.context, subquery, [&](Plan node) { return simplify_booleans(job, node); });
+  const auto result = Decorrelator(job, outer, keeps_empty_groups).visit(simplified, {});
   return {.plan = result.plan, .conditions = result.conditions};
 }
 
 Plan fill_domains(Job& job, Plan subquery, Plan outer) {
   return transform_up(job.context, subquery, [&](Plan node) {
-    const auto* domain = node->as<op::Opaque>();
-    if (domain == nullptr || domain->kind != op::Opaque::Kind::domain || !node->references.subset_of(outer->output_set))
+    const auto* domain = node->as<op::PendingJoin>();
+    if (domain == nullptr || domain->is_lateral() || !job.context.references(domain->uses).subset_of(outer->output_set))
       return node;
-    const auto items = job.arena.map(std::views::zip(domain->columns, domain->uses),
+    const auto items = job.arena.map(std::views::zip(domain->added, domain->uses),
                                      [](const auto& pair) { return NamedExpr{std::get<0>(pair), std::get<1>(pair)}; });
-    return job.context.over(outer, op::Aggregate{.keys = domain->uses, .items = items});
+    const Plan values = job.context.over(outer, op::Aggregate{.keys = domain->uses, .items = items});
+    if (is_one_row_relation(node->input())) return values;
+    return job.context.join({.type = domain->type, .conditions = domain->conditions}, values, node->input(),
+                            node->span);
   });
+}
+
+Expr value_over_no_rows(Job& job, Expr item) {
+  const Expr value = fold_constants(job.context, replace_parts(job.context, item, [&](Expr part) -> Expr {
+                                      if (!part->is(ExprKind::aggregate) && !part->is(ExprKind::column)) return nullptr;
+                                      if (part->is(ExprKind::column) || is_nullable(job, part))
+                                        return job.context.null(part->type);
+                                      return part->type.is_nested() ? job.context.call("array", {}, part->type)
+                                                                    : job.context.literal({.type = part->type});
+                                    }));
+  return value->is_null ? nullptr : value;
+}
+
+Expr unless_unmatched(Job& job, ColumnId marker, Expr value, Expr otherwise) {
+  const Expr unmatched = job.context.test(ExprKind::is_null, job.context.reference(marker));
+  return job.context.call("if", job.arena.list({unmatched, otherwise, value}), value->type);
 }
 
 }  // namespace hintsight::spark

@@ -1,4 +1,4 @@
-#include <vector>
+
 
 #include "engines/spark/rewrites/rewrites.h"
 #include "plan/evaluate.h"
@@ -16,15 +16,20 @@ Plan padded_with_nulls(Job& job, Plan plan, Plan input) {
 }
 
 Plan join_with_empty(Job& job, Plan plan, const op::Join& join) {
+  const bool only_tests = join.type == JoinType::left_semi || join.type == JoinType::left_anti;
+  const Plan right = plan->input(Side::right);
+  if (only_tests && join.conditions.empty() && right->is<op::Values>() && !is_empty(right) &&
+      !is_one_row_relation(right) && !is_empty(plan->input()) && job.can("removes_false_joins"))
+    return join.type == JoinType::left_semi ? plan->input() : empty_like(job, plan);
+
   const bool never_matches =
-      std::ranges::any_of(join.conditions, [](Expr it) { return it->is_boolean(false) || it->is_null; }) &&
-      job.can("removes_false_joins");
+      join.conditions.size() == 1 && join.conditions[0]->is_boolean(false) && job.can("removes_false_joins");
   if (!never_matches && std::ranges::none_of(plan->inputs, is_empty)) return plan;
+  if (join.type == JoinType::existence || join.type == JoinType::left_single) return plan;
   const auto survives = [&](Side side) { return preserves(join.type, side) && !is_empty(plan->input(side)); };
-  if ((survives(Side::left) && survives(Side::right)) || join.type == JoinType::existence) return plan;
+  if (survives(Side::left) && survives(Side::right)) return plan;
   for (const Side side : both_sides) {
-    if (survives(side))
-      return join.type == JoinType::left_anti ? plan->input() : padded_with_nulls(job, plan, plan->input(side));
+    if (survives(side)) return only_tests ? plan->input() : padded_with_nulls(job, plan, plan->input(side));
   }
   return empty_like(job, plan);
 }
@@ -72,7 +77,8 @@ Plan mark_root_repartition(Job& job, Plan plan) {
   if (plan->is<op::Project>() || plan->is<op::Filter>())
     return job.context.with_input(plan, mark_root_repartition(job, plan->input()));
   const auto* repartition = plan->as<op::Repartition>();
-  if (repartition == nullptr || repartition->method == op::Repartition::Method::rebalance) return plan;
+  if (repartition == nullptr || repartition->at_root || repartition->method == op::Repartition::Method::rebalance)
+    return plan;
   if (!repartition->partitions && repartition->keys.empty()) return plan;
   op::Repartition marked = *repartition;
   marked.at_root = true;
@@ -82,9 +88,11 @@ Plan mark_root_repartition(Job& job, Plan plan) {
 Plan propagate_empty(Job& job, Plan plan) {
   if (plan->is<op::Repartition>() && plan->as<op::Repartition>()->at_root) return plan;
   if (const auto* join = plan->as<op::Join>()) return join_with_empty(job, plan, *join);
-  if (std::ranges::none_of(plan->inputs, is_empty) || plan->is<op::Opaque>() || plan->is<op::Hinted>()) return plan;
+  if (std::ranges::none_of(plan->inputs, is_empty) || plan->is<op::Opaque>() || plan->is<op::Hinted>() ||
+      plan->is<op::PendingJoin>() || plan->is<op::Distinct>())
+    return plan;
   if (const auto* operation = plan->as<op::SetOperation>()) {
-    return operation->op == ast::SetOperator::union_rows && operation->all ? union_with_empty(job, plan) : plan;
+    return operation->op == ast::SetOperator::union_rows ? union_with_empty(job, plan) : plan;
   }
   if (const auto* generate = plan->as<op::Generate>();
       generate != nullptr && !generate->call->text.starts_with("explode"))
@@ -95,9 +103,13 @@ Plan propagate_empty(Job& job, Plan plan) {
 
 Plan simplify_single_row(Job& job, Plan plan) {
   const auto* aggregate = plan->as<op::Aggregate>();
-  const bool needs_several = plan->is<op::Sort>() || (aggregate != nullptr && only_groups(*aggregate));
-  if (!needs_several || max_rows(plan->input()).value_or(2) > 1 || !job.can("simplifies_single_rows")) return plan;
-  return aggregate != nullptr ? job.context.with_operator(plan, op::Project{aggregate->items}) : plan->input();
+  const auto* sort = plan->as<op::Sort>();
+  if (aggregate == nullptr && sort == nullptr) return plan;
+  const auto rows = sort != nullptr && !sort->global ? max_rows_per_partition(plan->input()) : max_rows(plan->input());
+  if (rows.value_or(2) > 1 || !job.can("simplifies_single_rows")) return plan;
+  if (sort != nullptr) return plan->input();
+  return only_groups(*aggregate) ? job.context.with_operator(plan, op::Project{aggregate->items})
+                                 : without_distinct(job, plan, [](Expr /*call*/) { return true; });
 }
 
 }  // namespace hintsight::spark

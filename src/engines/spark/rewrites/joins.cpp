@@ -35,7 +35,7 @@ bool filters_out_nulls(Job& job, Expr condition, const ColumnSet& side) {
   if (!condition->references.intersects(side)) return false;
   // Of any condition, the IS NOT NULL that it implies counts. One on this side alone is also tried on a row of nulls.
   const auto is_null_test = [](Expr it) {
-    return it->is(ExprKind::is_not_null) && it->operands[0]->is(ExprKind::column);
+    return it->is(ExprKind::is_not_null) && (it->operands[0]->is(ExprKind::column) || is_field(it->operands[0]));
   };
   if (!has_correlated_subquery(condition) &&
       std::ranges::any_of(constraints_on(job, {&condition, 1}, side), is_null_test))
@@ -96,18 +96,14 @@ Plan remove_unused_side(Job& job, Plan plan) {
   return user == plan ? without_join : job.context.with_input(plan, without_join);
 }
 
-/// The terms of `implied` that neither `input` nor `present` guarantees.
-Exprs new_terms(Job& job, Exprs implied, Plan input, Exprs present) {
-  const Exprs known = constraints(job, input);
-  return partition_terms(job.arena, implied,
-                         [&](Expr term) {
-                           if (contains_equivalent(present, term) || contains_equivalent(known, term)) return false;
-                           return !term->is(ExprKind::is_not_null) || is_nullable(job, term->operands[0], input);
-                         })
-      .first;
-}
-
 }  // namespace
+
+Exprs new_terms(Job& job, Exprs implied, Plan input, Exprs present) {
+  const auto is_known = [&](Expr term) {
+    return contains_equivalent(present, term) || is_guaranteed(job, term, input);
+  };
+  return partition_terms(job.arena, implied, is_known).second;
+}
 
 Plan reorder_joins(Job& job, Plan plan) {
   if (!starts_run(plan) || !starts_run((plan->is<op::Filter>() ? plan->input() : plan)->input())) return plan;
@@ -173,11 +169,14 @@ Plan infer_filters(Job& job, Plan plan) {
                             : job.context.filter(plan->input(), concatenated(job.arena, inferred, filter->conditions));
   }
   const auto* join = plan->as<op::Join>();
-  if (join == nullptr || join->type == JoinType::full_outer || join->type == JoinType::existence) return plan;
+  if (join == nullptr || join->type == JoinType::full_outer || join->type == JoinType::existence ||
+      join->type == JoinType::left_single)
+    return plan;
   const Exprs below = concatenated(job.arena, constraints(job, plan->inputs[0]), constraints(job, plan->inputs[1]));
   const Exprs all = with_implied(job, concatenated(job.arena, below, join->conditions));
+  bool is_first = true;
   return map_inputs(job.context, plan, [&](Plan input) {
-    if (preserves(join->type, input == plan->input() ? Side::left : Side::right)) return input;
+    if (preserves(join->type, std::exchange(is_first, false) ? Side::left : Side::right)) return input;
     return job.context.filter(input, new_terms(job, constraints_on(job, all, input->output_set), input, {}));
   });
 }

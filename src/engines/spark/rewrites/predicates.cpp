@@ -1,4 +1,6 @@
+#include "engines/spark/nullability.h"
 #include "engines/spark/rewrites/rewrites.h"
+#include "engines/spark/rewrites/simplify.h"
 #include "optimize/partition_pruning.h"
 
 namespace hintsight::spark {
@@ -35,7 +37,8 @@ PerSide<bool> filtered_from_above(JoinType type) {
 
 /// Which inputs may test a condition of the join itself.
 PerSide<bool> filtered_by_own_condition(JoinType type) {
-  return {.left = !preserves(type, Side::left), .right = !preserves(type, Side::right)};
+  return {.left = !preserves(type, Side::left),
+          .right = !preserves(type, Side::right) && type != JoinType::left_single};
 }
 
 Plan rejoin(Job& job, Plan join, Exprs conditions, const PerSide<Exprs>& filters) {
@@ -50,7 +53,10 @@ Plan push_into_join(Job& job, Plan plan, Exprs conditions) {
   const auto [inside, above] = partition_terms(
       job.arena, rest, [&](Expr condition) { return join.type == JoinType::inner && can_evaluate_in_join(condition); });
   if (above.size() == conditions.size()) return plan;
-  return job.context.filter(rejoin(job, joined, concatenated(job.arena, inside, join.conditions), sides), above);
+  const auto is_there = [&](Expr condition) { return contains_equivalent(join.conditions, condition); };
+  const Exprs added = partition_terms(job.arena, inside, is_there).second;
+  return job.context.filter(
+      rejoin(job, joined, concatenated(job.arena, added, simplify_first_pair(job, join.conditions)), sides), above);
 }
 
 Plan merge_filters(Job& job, Plan plan, Exprs conditions) {
@@ -59,7 +65,7 @@ Plan merge_filters(Job& job, Plan plan, Exprs conditions) {
       partition_terms(job.arena, conditions, [](Expr it) { return !it->traits.nondeterministic; });
   if (movable.empty()) return plan;
   ListBuilder<Expr> merged(job.arena, lower->as<op::Filter>()->conditions);
-  for (const Expr condition : movable) {
+  for (const Expr condition : simplify_first_pair(job, movable)) {
     if (!contains_equivalent(merged.list(), condition)) merged.push_back(condition);
   }
   return job.context.filter(job.context.filter(lower->input(), merged.list()), staying);
@@ -71,7 +77,8 @@ Expr beneath(Job& job, Expr condition, Plan below) {
   if (condition->traits.nondeterministic) return nullptr;
   if (below->is<op::SetOperation>()) return condition;
   if (const auto* window = below->as<op::Window>()) {
-    return condition->references.subset_of(partition_columns(job, *window)) ? condition : nullptr;
+    const auto keys = partition_columns(job, *window);
+    return keys && condition->references.subset_of(*keys) ? condition : nullptr;
   }
   if (const auto* aggregate = below->as<op::Aggregate>()) {
     if (aggregate->keys.empty() || condition->references.empty()) return nullptr;
@@ -97,9 +104,8 @@ Plan push_through(Job& job, Plan plan, Exprs conditions) {
   if (pushed.empty()) return plan;
   const Plan filtered = map_inputs(job.context, below, [&](Plan input) {
     if (!below->is<op::SetOperation>()) return job.context.filter(input, pushed.list());
-    return job.context.filter(input, job.arena.map(pushed.list(), [&](Expr it) {
-      return rename_columns(job.context, it, below->output, input->output);
-    }));
+    const auto in_arm = [&](Expr it) { return rename_columns(job.context, it, below->output, input->output); };
+    return update_nullability(job, job.context.filter(input, job.arena.map(pushed.list(), in_arm)));
   });
   return job.context.filter(filtered, staying);
 }
@@ -134,21 +140,25 @@ bool lets_filters_through(Plan plan) {
          plan->is<op::Hinted>();
 }
 
-ColumnSet partition_columns(Job& job, const op::Window& window) {
+std::optional<ColumnSet> partition_columns(Job& job, const op::Window& window) {
   const Exprs keys = window.spec->partition_by;
-  return std::ranges::all_of(keys, [](Expr key) { return key->is(ExprKind::column); }) ? job.context.references(keys)
-                                                                                       : ColumnSet{};
+  if (!std::ranges::all_of(keys, [](Expr key) { return key->is(ExprKind::column); })) return std::nullopt;
+  return job.context.references(keys);
 }
 
-Plan push_down_predicates(Job& job, Plan plan) {
+Plan push_predicates_through_join(Job& job, Plan plan) {
   if (const auto* join = plan->as<op::Join>()) {
     const auto [sides, rest] = split_conditions(job, join->conditions, plan, filtered_by_own_condition(join->type));
     return rest.size() == join->conditions.size() ? plan : rejoin(job, plan, rest, sides);
   }
   const auto* filter = plan->as<op::Filter>();
-  if (filter == nullptr || plan->input()->inputs.empty()) return plan;
-  if (plan->input()->is<op::Join>()) return push_into_join(job, plan, filter->conditions);
-  if (!is_deterministic(plan->input())) return plan;
+  return filter != nullptr && plan->input()->is<op::Join>() ? push_into_join(job, plan, filter->conditions) : plan;
+}
+
+Plan push_down_predicates(Job& job, Plan plan) {
+  const auto* filter = plan->as<op::Filter>();
+  if (filter == nullptr || plan->input()->is<op::Join>()) return push_predicates_through_join(job, plan);
+  if (plan->input()->inputs.empty() || !is_deterministic(plan->input())) return plan;
   return plan->input()->is<op::Filter>() ? merge_filters(job, plan, filter->conditions)
                                          : push_through(job, plan, filter->conditions);
 }
@@ -159,8 +169,9 @@ Plan push_extra_predicates(Job& job, Plan plan) {
     return plan;
   PerSide<Exprs> extra;
   for (const Side side : both_sides) {
+    const Plan input = plan->input(side);
     if (filtered_by_own_condition(join->type)[side])
-      extra[side] = parts_on(job, join->conditions, plan->input(side)->output_set);
+      extra[side] = new_terms(job, parts_on(job, join->conditions, input->output_set), input, {});
   }
   return extra.left.empty() && extra.right.empty() ? plan : rejoin(job, plan, join->conditions, extra);
 }
@@ -168,17 +179,12 @@ Plan push_extra_predicates(Job& job, Plan plan) {
 Plan prune_filters(Job& job, Plan plan) {
   const auto* filter = plan->as<op::Filter>();
   if (filter == nullptr) return plan;
-  if (std::ranges::any_of(filter->conditions, [](Expr it) { return it->is_boolean(false) || it->is_null; }))
+  if (filter->conditions.size() == 1 && (filter->conditions[0]->is_boolean(false) || filter->conditions[0]->is_null))
     return empty_like(job, plan);
-  // Whatever could sink has sunk, so only a filter that is stuck can repeat what its input guarantees.
   const Plan input = plan->input();
-  const bool is_stuck =
-      input->is<op::Limit>() || input->is<op::Sample>() || input->is<op::Window>() || input->is<op::Join>();
-  const Exprs known = is_stuck ? constraints(job, input) : Exprs{};
-  if (known.empty() && !filter->conditions.empty()) return plan;
-  const Exprs needed =
-      partition_terms(job.arena, filter->conditions, [&](Expr it) { return contains_equivalent(known, it); }).second;
-  return !needed.empty() && needed.size() == filter->conditions.size() ? plan : job.context.filter(input, needed);
+  if (filter->conditions.empty()) return input;
+  const Exprs needed = input->is<op::Scan>() ? filter->conditions : new_terms(job, filter->conditions, input, {});
+  return needed.size() == filter->conditions.size() ? plan : job.context.filter(input, needed);
 }
 
 Plan prune_file_partitions(Job& job, Plan plan) {

@@ -5,7 +5,7 @@
 namespace hintsight::spark {
 namespace {
 
-/// The state that ColumnPruning and RemoveNoopOperators settle in, reached in one pass from the top.
+/// The state that ColumnPruning settles in, reached in one pass from the top.
 class ColumnPruner {
  public:
   explicit ColumnPruner(Job& job) : context_(job.context), arena_(job.arena) {}
@@ -23,20 +23,18 @@ class ColumnPruner {
     const bool computes_all = plan->is<op::Project>() || plan->is<op::Aggregate>() || plan->is<op::Expand>();
     const ColumnSet used = computes_all ? plan->references : context_.unite(plan->references, needed);
     // A projection under another, or under a filter, would only be merged or pushed up again.
-    if (plan->is<op::Project>() || plan->is<op::Filter>()) {
-      const Plan input = prune(plan->input(), used);
-      return plan->is<op::Project>() && std::ranges::equal(plan->output, input->output)
-                 ? input
-                 : context_.with_input(plan, input);
-    }
+    if (plan->is<op::Project>() || plan->is<op::Filter>()) return context_.with_input(plan, prune(plan->input(), used));
     return map_inputs(context_, plan, [&](Plan input) { return trim(input, used); });
   }
 
  private:
   /// The same, passing on nothing more.
   Plan trim(Plan plan, const ColumnSet& needed) {
+    // Spark's projection stays for this round even if nothing is left to drop, and keeps two shuffles apart.
+    const bool keeps_apart = plan->is<op::Repartition>() && !plan->output_set.subset_of(needed);
     plan = prune(plan, needed);
-    return plan->output_set.subset_of(needed) ? plan : context_.select(plan, among(plan->output, needed));
+    return plan->output_set.subset_of(needed) && !keeps_apart ? plan
+                                                              : context_.select(plan, among(plan->output, needed));
   }
 
   template <class T, class Id = std::identity>
@@ -97,24 +95,38 @@ class ColumnPruner {
 };
 
 /// Writing an item out at each use must not repeat work or randomness.
-bool can_inline(List<NamedExpr> users, List<NamedExpr> items) {
-  return std::ranges::all_of(items, [&](const NamedExpr& item) {
-    if (item.expr->is(ExprKind::column) || item.expr->is(ExprKind::literal)) return true;
-    int uses = 0;
-    for (const NamedExpr& user : users) {
-      if (!user.expr->references.contains(item.id)) continue;
-      for_each_part(user.expr,
-                    [&](Expr part) { uses += part->is(ExprKind::column) && part->column == item.id ? 1 : 0; });
-    }
-    return uses == 0 || (uses == 1 && !item.expr->traits.nondeterministic);
-  });
+bool can_inline(Job& job, List<NamedExpr> users, List<NamedExpr> items) {
+  IndexedList<ColumnId, std::identity{}, ByNumber> spent(job.arena);
+  ListBuilder<ColumnId> computed(job.arena);
+  for (const NamedExpr& item : items) {
+    if (is_cheap(item.expr)) continue;
+    computed.push_back(item.id);
+    if (item.expr->traits.nondeterministic) spent.push_back(item.id);
+  }
+  const ColumnSet costly(computed.list(), job.arena);
+  bool repeats = false;
+  for (const NamedExpr& user : users) {
+    if (!user.expr->references.intersects(costly)) continue;
+    for_each_part(user.expr, [&](Expr part) {
+      // A subquery names an outer column twice: as one that it needs, and in its conditions.
+      repeats |= job.context.references(part->correlation).intersects(costly);
+      if (!part->is(ExprKind::column) || !costly.contains(part->column)) return;
+      repeats |= spent.find(part->column) != nullptr;
+      spent.push_back(part->column);
+    });
+  }
+  return !repeats;
 }
 
 List<NamedExpr> inlined(Job& job, List<NamedExpr> users, List<NamedExpr> items) {
-  return map_held_exprs(job.arena, users, [&](Expr expr) { return inline_items(job.context, expr, items); });
+  return map_held_exprs(job.arena, users, ItemInliner(job.context, items));
 }
 
 }  // namespace
+
+Plan remove_noop_project(Job& /*job*/, Plan plan) {
+  return plan->is<op::Project>() && std::ranges::equal(plan->output, plan->input()->output) ? plan->input() : plan;
+}
 
 Plan prune_columns(Job& job, Plan plan) { return ColumnPruner(job).prune(plan, plan->output_set); }
 
@@ -122,12 +134,13 @@ Plan collapse_projects(Job& job, Plan plan) {
   const auto* project = plan->as<op::Project>();
   if (project == nullptr) return plan;
   const Plan below = plan->input();
-  if (std::ranges::equal(plan->output, below->output)) return below;
-  if (const auto* lower = below->as<op::Project>(); lower != nullptr && can_inline(project->items, lower->items)) {
+
+  if (const auto* lower = below->as<op::Project>(); lower != nullptr && can_inline(job, project->items, lower->items)) {
     return job.context.with_operator(below, op::Project{inlined(job, project->items, lower->items)});
   }
   if (const auto* aggregate = below->as<op::Aggregate>();
-      aggregate != nullptr && !plan->has_subquery && can_inline(project->items, aggregate->items)) {
+      aggregate != nullptr && std::ranges::none_of(project->items, has_correlated_subquery, &NamedExpr::expr) &&
+      can_inline(job, project->items, aggregate->items)) {
     return job.context.with_operator(below,
                                      op::Aggregate{aggregate->keys, inlined(job, project->items, aggregate->items)});
   }
@@ -135,18 +148,12 @@ Plan collapse_projects(Job& job, Plan plan) {
   const auto* repartition = below->as<op::Repartition>();
   const bool is_transparent =
       below->is<op::Sample>() || (repartition != nullptr && repartition->keys.empty() && repartition->partitions);
-  const auto renames = [](const NamedExpr& item) { return item.expr->is(ExprKind::column); };
-  if (!is_transparent || !below->input()->is<op::Project>() || project->items.size() != below->output.size() ||
-      !std::ranges::all_of(project->items, renames)) {
-    return plan;
-  }
+  const auto renames = [](const NamedExpr& item, const NamedExpr& lower) {
+    return item.expr->is(ExprKind::column) && item.expr->column == lower.id && (lower.passes_on() || !item.passes_on());
+  };
+  const auto* lower = is_transparent ? below->input()->as<op::Project>() : nullptr;
+  if (lower == nullptr || !std::ranges::equal(project->items, lower->items, renames)) return plan;
   return job.context.with_input(below, collapse_projects(job, job.context.with_input(plan, below->input())));
-}
-
-Plan push_project_through_limit(Job& job, Plan plan) {
-  if (!plan->is<op::Project>() || !plan->input()->is<op::Limit>() || !is_deterministic(plan)) return plan;
-  const Plan limit = plan->input();
-  return job.context.with_input(limit, job.context.with_input(plan, limit->input()));
 }
 
 }  // namespace hintsight::spark

@@ -55,8 +55,10 @@ Plan push_down_semi_join(Job& job, Plan plan) {
       return lowered->traits.aggregate || condition->references.empty() ? nullptr : lowered;
     });
   }
-  if (const auto* window = left->as<op::Window>())
-    return sink(job, plan, *join, if_within(partition_columns(job, *window)));
+  if (const auto* window = left->as<op::Window>()) {
+    const auto keys = partition_columns(job, *window);
+    return keys ? sink(job, plan, *join, if_within(*keys)) : plan;
+  }
   if (left->is<op::SetOperation>()) {
     return map_inputs(job.context, left, [&](Plan arm) {
       const auto in_arm = [&](Expr condition) {
@@ -74,14 +76,20 @@ Plan push_semi_join_through_join(Job& job, Plan plan) {
   if (lower == nullptr || lower->type > JoinType::right_outer) return plan;
   const Plan joined = plan->input(Side::left);
   const Plan right = plan->input(Side::right);
-  const ColumnSet used = plan->references.without(right->output_set, job.arena);
-  for (const Side side : both_sides) {
-    if (preserves(lower->type, opposite(side)) || !used.subset_of(joined->input(side)->output_set)) continue;
-    return map_inputs(job.context, joined, [&](Plan input) {
-      return input == joined->input(side) ? with_conditions(job, plan, join->conditions, input, right) : input;
-    });
-  }
-  return plan;
+  // A condition that uses neither input counts as one on the left.
+  const auto is_on_left = [&](Expr condition) {
+    return !condition->references.intersects(joined->inputs[1]->output_set);
+  };
+  const auto is_on_right = [&](Expr condition) {
+    return !is_on_left(condition) && !condition->references.intersects(joined->inputs[0]->output_set);
+  };
+  const bool goes_left = std::ranges::all_of(join->conditions, is_on_left) && !preserves(lower->type, Side::right);
+  const bool goes_right = std::ranges::all_of(join->conditions, is_on_right) && !preserves(lower->type, Side::left);
+  if (!goes_left && !goes_right) return plan;
+  PerSide<Plan> inputs{joined->inputs[0], joined->inputs[1]};
+  Plan& tested = inputs[goes_left ? Side::left : Side::right];
+  tested = with_conditions(job, plan, join->conditions, tested, right);
+  return job.context.with_inputs(joined, job.arena.list({inputs.left, inputs.right}));
 }
 
 }  // namespace hintsight::spark

@@ -1,3 +1,4 @@
+#include "engines/spark/nullability.h"
 #include "engines/spark/rewrites/rewrites.h"
 
 namespace hintsight::spark {
@@ -52,38 +53,75 @@ Plan count_copies(Job& job, Plan plan, ast::SetOperator kind) {
   return context.over(result, op::Generate{.call = repeat, .kept = plan->output});
 }
 
-/// What an arm reads, looking through its projections and filters.
-Plan beneath_filters(Plan arm, bool& filtered) {
-  for (; arm->is<op::Project>() || arm->is<op::Filter>(); arm = arm->input()) {
-    filtered |= arm->is<op::Filter>();
-    if (arm->has_subquery) return nullptr;
-  }
-  return arm;
+/// The expressions of a projection, and its input; for any other operator, its columns and itself.
+std::pair<Exprs, Plan> selected_from(Job& job, Plan plan) {
+  const auto* project = plan->as<op::Project>();
+  if (project == nullptr) return {references_to(job, plan->output), plan};
+  return {job.arena.map(project->items, [](const NamedExpr& item) { return item.expr; }), plan->input()};
 }
 
+bool holds_subquery(Plan plan) { return plan->has_subquery || std::ranges::any_of(plan->inputs, holds_subquery); }
+
 /// Follows ReplaceExceptWithFilter: to take some rows of a table from others of the same table needs no join.
-/// Spark sees this only where the right arm ends in a filter, which it does under `SELECT *`.
 Plan except_as_filter(Job& job, Plan plan) {
+  PlanContext& context = job.context;
   const Plan left = plan->input(Side::left);
-  const Plan right = plan->input(Side::right);
-  bool filtered = false;
-  const Plan one = beneath_filters(left, filtered);
-  const Plan other = beneath_filters(right, filtered);
-  const auto table_of = [&](Plan scan) {
-    return scan != nullptr && scan->is<op::Scan>() ? job.context.relation(scan->as<op::Scan>()->relation).table.get()
-                                                   : nullptr;
+  auto [selected, one] = selected_from(job, left);
+  auto [others, other] = selected_from(job, plan->input(Side::right));
+  if (!other->is<op::Filter>() || holds_subquery(plan)) return nullptr;
+  Exprs conditions;
+  for (; other->is<op::Filter>(); other = other->input())
+    conditions = concatenated(job.arena, other->as<op::Filter>()->conditions, conditions);
+  while (one->is<op::Filter>()) one = one->input();
+  if (!same_result(job, one, selected, other, others)) return nullptr;
+  // Spark finds the condition's columns in the left arm by their names.
+  const auto name_of = [&](ColumnId id) { return context.column(id).name; };
+  bool is_selected = true;
+  const Expr taken = replace_columns(context, context.connect(ExprKind::conjunction, conditions), [&](Expr column) {
+    const auto namesake = std::ranges::find(left->output, name_of(column->column), name_of);
+    is_selected &= namesake != left->output.end();
+    return is_selected ? context.reference(*namesake) : column;
+  });
+  if (!is_selected || taken->traits.nondeterministic) return nullptr;
+  const Expr surely_taken = context.call("coalesce", job.arena.list({taken, context.boolean(false)}), taken->type);
+  return context.filter(left, job.arena.list({context.test(ExprKind::negation, surely_taken)}));
+}
+
+/// Adds the arms of `plan` to `arms`, with those of the unions among them in their place.
+void flatten_union(Job& job, Plan plan, bool distinct, ListBuilder<Plan>& arms) {
+  const auto merges = [&](Plan arm) {
+    const Plan rows = distinct && arm->is<op::Distinct>() ? arm->input() : arm;
+    return as_union(rows) != nullptr ? rows : nullptr;
   };
-  const auto* filter = (right->is<op::Project>() ? right->input() : right)->as<op::Filter>();
-  if (filter == nullptr || table_of(one) == nullptr || table_of(one) != table_of(other)) return nullptr;
-  const auto definition = [&](ColumnId id) { return job.context.column(id).definition; };
-  const bool same_columns = !std::ranges::contains(left->output, nullptr, definition) &&
-                            std::ranges::equal(left->output, right->output, {}, definition, definition);
-  if (!same_columns || !job.context.references(filter->conditions).subset_of(right->output_set)) return nullptr;
-  const Expr taken = rename_columns(job.context, job.context.connect(ExprKind::conjunction, filter->conditions),
-                                    right->output, left->output);
-  const Expr surely_taken =
-      job.context.call("coalesce", job.arena.list({taken, job.context.boolean(false)}), taken->type);
-  return job.context.filter(left, job.arena.list({job.context.test(ExprKind::negation, surely_taken)}));
+  for (Plan arm : plan->inputs) {
+    for (Plan before = nullptr; arm != before && arm->is<op::Project>() && arm->input()->is<op::Project>();) {
+      before = arm;
+      arm = collapse_projects(job, arm);
+    }
+    const Plan projected = arm->is<op::Project>() && is_deterministic(arm) ? merges(arm->input()) : nullptr;
+    if (projected != nullptr) arm = push_project_through_union(job, job.context.with_input(arm, projected));
+    if (const Plan inner = merges(arm)) {
+      flatten_union(job, inner, distinct, arms);
+    } else {
+      arms.push_back(arm);
+    }
+  }
+}
+
+/// Follows RemoveNoopUnion: beneath DISTINCT, an arm that repeats another adds nothing.
+List<Plan> without_repeats(Job& job, List<Plan> arms) {
+  constexpr std::size_t most_arms_compared = 50;
+  if (arms.size() > most_arms_compared || !job.can("removes_redundant_aggregates")) return arms;
+  ListBuilder<Plan> kept(job.arena);
+  for (const Plan arm : arms) {
+    const auto [selected, input] = selected_from(job, arm);
+    const auto is_same = [&](Plan earlier) {
+      const auto [others, other] = selected_from(job, earlier);
+      return same_result(job, input, selected, other, others);
+    };
+    if (std::ranges::none_of(kept, is_same)) kept.push_back(arm);
+  }
+  return kept.list();
 }
 
 }  // namespace
@@ -92,28 +130,25 @@ Plan renamed_to(Job& job, Plan plan, List<ColumnId> columns) {
   const auto items = job.arena.map(std::views::zip(columns, plan->output), [&](const auto& pair) {
     return NamedExpr{.id = std::get<0>(pair), .expr = job.context.reference(std::get<1>(pair))};
   });
-  return job.context.over(plan, op::Project{items});
+  return update_nullability(job, job.context.over(plan, op::Project{items}));
 }
 
 Plan combine_unions(Job& job, Plan plan) {
-  const op::SetOperation* outer = as_union(plan);
-  if (outer == nullptr) return plan;
-  const auto merges = [&](Plan arm) { return as_union(arm) != nullptr && (as_union(arm)->all || !outer->all); };
-  while (std::ranges::any_of(plan->inputs, merges)) {
-    ListBuilder<Plan> arms(job.arena);
-    for (const Plan& arm : plan->inputs) arms.append(merges(arm) ? arm->inputs : List<Plan>{&arm, 1});
-    plan = job.context.with_inputs(plan, arms.list());
-  }
-  return plan;
+  const bool distinct = plan->is<op::Distinct>();
+  const Plan rows = distinct ? plan->input() : plan;
+  if (as_union(rows) == nullptr) return plan;
+  ListBuilder<Plan> flat(job.arena);
+  flatten_union(job, rows, distinct, flat);
+  const List<Plan> arms = distinct ? without_repeats(job, flat.list()) : flat.list();
+  if (std::ranges::equal(arms, rows->inputs)) return plan;
+  const Plan combined = arms.size() == 1 ? renamed_to(job, arms[0], rows->output) : job.context.with_inputs(rows, arms);
+  return distinct ? job.context.with_input(plan, combined) : combined;
 }
 
 Plan replace_set_operations(Job& job, Plan plan) {
-  if (plan->is<op::Distinct>()) return distinct_rows(job, plan->input());
+  if (plan->is<op::Distinct>()) return update_nullability(job, distinct_rows(job, plan->input()));
   const auto* operation = plan->as<op::SetOperation>();
-  if (operation == nullptr) return plan;
-  if (operation->op == ast::SetOperator::union_rows) {
-    return operation->all ? plan : distinct_rows(job, union_all(job, plan->output, plan->inputs, plan->span));
-  }
+  if (operation == nullptr || operation->op == ast::SetOperator::union_rows) return plan;
   if (operation->all) return count_copies(job, plan, operation->op);
 
   const bool intersects = operation->op == ast::SetOperator::intersect;
@@ -128,9 +163,15 @@ Plan replace_set_operations(Job& job, Plan plan) {
         op::Join{.type = intersects ? JoinType::left_semi : JoinType::left_anti, .conditions = same_rows}, plan->inputs,
         plan->span);
   }
+  kept = update_nullability(job, kept);
   op::Aggregate distinct = *distinct_rows(job, kept)->as<op::Aggregate>();
-  distinct.items = renamed_to(job, kept, plan->output)->as<op::Project>()->items;
-  return job.context.over(kept, distinct);
+  // A column that either input never has null stays noted so, in the conditions that sink through.
+  const ColumnSet never_null = never_null_columns(job, plan);
+  distinct.items = job.arena.map(renamed_to(job, kept, plan->output)->as<op::Project>()->items, [&](NamedExpr item) {
+    if (never_null.contains(item.id)) item.expr = noted_never_null(job, item.expr);
+    return item;
+  });
+  return update_nullability(job, job.context.over(kept, distinct));
 }
 
 Plan push_project_through_union(Job& job, Plan plan) {
@@ -138,12 +179,13 @@ Plan push_project_through_union(Job& job, Plan plan) {
   if (project == nullptr || as_union(plan->input()) == nullptr || !is_deterministic(plan)) return plan;
   const Plan both = plan->input();
   const List<Plan> arms = job.arena.map(both->inputs, [&](Plan arm) {
+    const ColumnRenamer in_arm(job.context, both->output, arm->output);
     const auto items = job.arena.map(project->items, [&](const NamedExpr& item) {
-      const Expr expr = rename_columns(job.context, item.expr, both->output, arm->output);
+      const Expr expr = in_arm(item.expr);
       return item.passes_on() ? NamedExpr{expr->column, expr}
                               : job.context.name(expr, job.context.column(item.id).name);
     });
-    return job.context.over(arm, op::Project{items});
+    return update_nullability(job, job.context.over(arm, op::Project{items}));
   });
   return union_all(job, plan->output, arms, both->span);
 }

@@ -1,8 +1,8 @@
-#include "engines/spark/rewrites/conditions.h"
+#include "engines/spark/nullability.h"
 #include "engines/spark/rewrites/decorrelation.h"
 #include "engines/spark/rewrites/rewrites.h"
-#include "plan/evaluate.h"
 
+/// What is done to every subquery, and the joins that replace scalar and lateral ones.
 namespace hintsight::spark {
 namespace {
 
@@ -10,52 +10,36 @@ namespace {
 constexpr std::string_view counts_no_rows = "count";
 constexpr std::string_view may_repeat = "single";
 
-/// A subquery's plan, and the hint at its top.
-std::pair<Plan, std::optional<HintId>> without_hint(Plan plan) {
-  if (const auto* hinted = plan->as<op::Hinted>()) return {plan->input(), hinted->hint};
-  return {plan, std::nullopt};
+/// The aggregate that gives a scalar subquery its value, if one does.
+Plan top_aggregate(Plan plan) {
+  while (plan->is<op::Project>() || plan->is<op::Filter>() || plan->is<op::Limit>()) plan = plan->input();
+  return plan->is<op::Aggregate>() ? plan : nullptr;
 }
 
-template <class Change>
-Plan beneath_top_hint(Job& job, Plan plan, const Change& change) {
-  const auto [bare, hint] = without_hint(plan);
-  return hint ? job.context.with_input(plan, change(bare)) : change(bare);
-}
-
-/// The subquery's value for an outer row that matches nothing, where that is not simply null.
-Expr value_over_no_rows(Job& job, Plan plan) {
-  if (plan->inputs.size() != 1) return nullptr;
-  const auto* aggregate = plan->as<op::Aggregate>();
-  if (aggregate == nullptr) return value_over_no_rows(job, plan->input());
-  if (!aggregate->keys.empty() || aggregate->items.empty()) return nullptr;
-  const Expr value =
-      fold_constants(job.context, transform_up(job.context, aggregate->items[0].expr, [&](Expr part) {
-                       if (!part->is(ExprKind::aggregate)) return part;
-                       return part->text.contains("count") ? job.context.integer(0) : job.context.null(part->type);
-                     }));
-  return value->is_null ? nullptr : value;
+bool aggregates_all_rows(Plan plan) {
+  return plan != nullptr && plan->is<op::Aggregate>() && plan->as<op::Aggregate>()->keys.empty();
 }
 
 /// Spark takes a subquery for single-rowed if it aggregates, by no keys but those that the correlation fixes.
 bool gives_one_row(Plan plan, Exprs correlation, const ColumnSet& outer) {
-  if (max_rows(plan).value_or(2) <= 1) return true;
-  while (plan->is<op::Project>() || plan->is<op::Filter>() || plan->is<op::Limit>()) plan = plan->input();
-  const auto* aggregate = plan->as<op::Aggregate>();
-  if (aggregate == nullptr || only_groups(*aggregate)) return false;
-  return std::ranges::all_of(aggregate->keys, [&](Expr key) {
+  if (has_at_most(plan, 1)) return true;
+  const Plan top = top_aggregate(plan);
+  if (top == nullptr || only_groups(*top->as<op::Aggregate>())) return false;
+  return std::ranges::all_of(top->as<op::Aggregate>()->keys, [&](Expr key) {
     return key->is_constant() || std::ranges::any_of(correlation, [&](Expr condition) {
              const auto equated = as_join_key(condition, outer, key->references);
-             return equated && equated->sides.right == key;
+             return equated && equivalent(equated->sides.right, key);
            });
   });
 }
 
 /// The join that replaces such a subquery can itself tell an empty group from a missing one.
-bool ends_in_aggregate(Plan plan) {
+bool ends_in_only_count(Job& job, Plan plan) {
   if (!plan->is<op::Aggregate>()) return false;
   bool counts_beneath = false;
+  const auto counts = [&](const NamedExpr& item) { return value_over_no_rows(job, item.expr) != nullptr; };
   for_each_node(plan->input(), [&](Plan node) {
-    counts_beneath |= node->is<op::Aggregate>() && node->as<op::Aggregate>()->keys.empty();
+    counts_beneath |= aggregates_all_rows(node) && std::ranges::any_of(node->as<op::Aggregate>()->items, counts);
   });
   return !counts_beneath;
 }
@@ -66,165 +50,142 @@ Expr pull_up(Job& job, Expr subquery) {
   ExprNode pulled = *subquery;
   const bool is_scalar = subquery->is(ExprKind::subquery);
   pulled.plan = beneath_top_hint(job, subquery->plan, [&](Plan plan) {
-    const bool keeps_empty_groups = !(is_scalar && ends_in_aggregate(plan)) && job.can("subqueries_keep_empty_groups");
+    const bool keeps_empty_groups = subquery->is(ExprKind::lateral) || (job.can("subqueries_keep_empty_groups") &&
+                                                                        !(is_scalar && ends_in_only_count(job, plan)));
     const auto [decorrelated, conditions] = decorrelate(job, plan, outer, keeps_empty_groups);
-    pulled.correlation = conditions;
-    if (is_scalar && value_over_no_rows(job, plan) != nullptr) pulled.text = counts_no_rows;
+    pulled.correlation = conditions.empty() ? job.arena.list({job.context.boolean(true)}) : conditions;
+    if (is_scalar && !keeps_empty_groups && aggregates_all_rows(top_aggregate(plan))) pulled.text = counts_no_rows;
     if (is_scalar && !gives_one_row(plan, conditions, outer) && job.can("single_join")) pulled.text = may_repeat;
     return decorrelated;
   });
   return job.context.make(pulled);
 }
 
-/// The join that replaces an IN or an EXISTS over `outer`.
-Plan join_subquery(Job& job, Plan outer, Expr subquery, op::Join join) {
-  const auto [inner, hint] = without_hint(subquery->plan);
-  ListBuilder<Expr> conditions(job.arena);
-  for (const auto [value, column] : std::views::zip(subquery->operands, inner->output)) {
-    const Expr equal = job.context.compare(Comparison::equal, value, job.context.reference(column));
-    // A null on either side makes NOT IN unknown, so the anti join must take it for a match.
-    const bool matches_nulls = join.type == JoinType::left_anti;
-    conditions.push_back(matches_nulls
-                             ? job.context.connect(ExprKind::disjunction,
-                                                   job.arena.list({equal, job.context.test(ExprKind::is_null, equal)}))
-                             : equal);
+/// The select list of a subquery without FROM.
+const op::Project* as_bare_select(Expr subquery) {
+  const Plan plan = subquery->plan;
+  const bool is_bare = plan->is<op::Project>() && !plan->has_subquery && is_one_row_relation(plan->input());
+  return is_bare && subquery->correlation.empty() ? plan->as<op::Project>() : nullptr;
+}
+
+/// The order of a subquery's rows means nothing.
+Plan without_top_sort(Job& job, Plan plan) {
+  if (plan->is<op::Sort>()) return plan->input();
+  return plan->is<op::Project>() ? job.context.with_input(plan, without_top_sort(job, plan->input())) : plan;
+}
+
+Plan keeping_only(Job& job, Plan plan, const ColumnSet& columns) {
+  ListBuilder<ColumnId> kept(job.arena);
+  for (const ColumnId id : plan->output) {
+    if (columns.contains(id)) kept.push_back(id);
   }
-  conditions.append(subquery->correlation);
-  join.conditions = simplify_terms(job, conditions.list());
-  join.marks.right = hint;
-  return job.context.join(join, outer, subquery->correlation.empty() ? inner : fill_domains(job, inner, outer),
-                          subquery->span);
+  return job.context.select(plan, kept.list());
 }
 
-bool is_predicate_subquery(Expr expr) { return expr->is(ExprKind::exists) || expr->is(ExprKind::in_subquery); }
-
-bool has_predicate_subquery(Expr expr) {
-  return expr->traits.subquery &&
-         (is_predicate_subquery(expr) || std::ranges::any_of(expr->operands, has_predicate_subquery));
-}
-
-/// Replaces each IN and EXISTS inside `expr` by the column of an existence join, which it adds to `input`.
-Expr test_existence(Job& job, Expr expr, Plan& input) {
-  if (!expr->traits.subquery) return expr;
-  const bool not_in = expr->is(ExprKind::negation) && expr->operands[0]->is(ExprKind::in_subquery);
-  const Expr subquery = not_in ? expr->operands[0] : expr;
-  if (!is_predicate_subquery(subquery)) {
-    return map_operands(job.context, expr, [&](Expr operand) { return test_existence(job, operand, input); });
+Plan optimize_subquery(Job& job, Expr subquery, Plan plan) {
+  // An aggregate that must give a row for no rows is kept from the rules that would drop it.
+  if (may_count_no_rows(subquery) && plan->is<op::Aggregate>() && job.can("subqueries_keep_empty_groups")) {
+    const Plan input = optimize(job, keeping_only(job, plan->input(), plan->references));
+    const bool only_prunes =
+        input->is<op::Project>() && std::ranges::all_of(input->as<op::Project>()->items, &NamedExpr::passes_on);
+    return job.context.with_input(plan, only_prunes ? input->input() : input);
   }
-  input = join_subquery(job, input, subquery, {.type = not_in ? JoinType::left_anti : JoinType::left_semi});
-  op::Join join = *input->as<op::Join>();
-  join.type = JoinType::existence;
-  join.exists = job.context.add_column({.name = "exists", .type = {.kind = TypeKind::boolean}, .nullable = false});
-  input = job.context.with_operator(input, join);
-  const Expr exists = job.context.reference(join.exists);
-  return not_in ? job.context.test(ExprKind::negation, exists) : exists;
+  const ColumnSet tested = job.context.references(subquery->correlation);
+  if (subquery->is(ExprKind::exists) && tested.intersects(plan->output_set) && job.can("subqueries_keep_empty_groups"))
+    plan = keeping_only(job, plan, tested);
+  return without_top_sort(job, optimize(job, plan));
 }
 
-Plan filter_by_subqueries(Job& job, Plan plan, const op::Filter& filter) {
-  const auto [subqueries, plain] = partition_terms(job.arena, filter.conditions, has_predicate_subquery);
-  if (subqueries.empty()) return plan;
-  Plan result = job.context.filter(plan->input(), plain);
-  for (const Expr condition : subqueries) {
-    const bool negated = condition->is(ExprKind::negation);
-    const Expr tested = negated ? condition->operands[0] : condition;
-    if (is_predicate_subquery(tested)) {
-      result = join_subquery(job, result, tested, {.type = negated ? JoinType::left_anti : JoinType::left_semi});
-    } else {
-      const Expr rewritten = test_existence(job, condition, result);
-      result = job.context.select(job.context.filter(result, job.arena.list({rewritten})), plan->output);
-    }
-  }
-  return result;
-}
-
-/// Each subquery in a join's condition is tested on the input whose columns it uses.
-Plan join_on_subqueries(Job& job, Plan plan, const op::Join& join) {
-  PerSide<Plan> inputs{plan->input(Side::left), plan->input(Side::right)};
-  const auto test_part = [&](Expr part) -> Expr {
-    if (!has_predicate_subquery(part)) return part;
-    if (!is_predicate_subquery(part)) return nullptr;
-    return test_existence(job, part,
-                          inputs[part->references.intersects(inputs.left->output_set) ? Side::left : Side::right]);
-  };
-  const Exprs conditions =
-      map_shared(job.arena, join.conditions, [&](Expr it) { return replace_parts(job.context, it, test_part); });
-  if (conditions.data() == join.conditions.data()) return plan;
-  return job.context.select(with_conditions(job, plan, conditions, inputs.left, inputs.right), plan->output);
-}
+bool is_correlated_scalar(Expr subquery) { return subquery->is(ExprKind::subquery) && !subquery->correlation.empty(); }
 
 /// Adds the outer join that computes `subquery` to `input`, and gives the expression for its value.
 Expr join_scalar(Job& job, Expr subquery, Plan& input) {
   PlanContext& context = job.context;
   auto [inner, hint] = without_hint(subquery->plan);
   inner = fill_domains(job, inner, input);
-  Expr value = context.reference(inner->output.front());
-  if (subquery->text == counts_no_rows) {
+  NamedExpr value{inner->output.front(), context.reference(inner->output.front())};
+  if (input->output_set.contains(value.id)) return value.expr;  // BETWEEN has written it twice.
+  const Plan counted = may_count_no_rows(subquery) ? top_aggregate(inner) : nullptr;
+  const auto items = counted != nullptr ? counted->as<op::Aggregate>()->items : List<NamedExpr>{};
+  if (const Expr otherwise = items.empty() ? nullptr : value_over_no_rows(job, items[0].expr)) {
     // A marker tells a row without a match, whose count is 0, from one whose value is null.
     ListBuilder<NamedExpr> marked(job.arena, context.pass_on(inner->output));
     marked.push_back(context.name(context.boolean(true), "alwaysTrue"));
-    inner = context.over(inner, op::Project{marked.list()});
-    const Expr unmatched = context.test(ExprKind::is_null, context.reference(inner->output.back()));
-    value = context.call("if", job.arena.list({unmatched, context.integer(0), value}), value->type);
+    inner = update_nullability(job, context.over(inner, op::Project{marked.list()}));
+    value =
+        context.name(unless_unmatched(job, marked.list().back().id, inner->as<op::Project>()->items[0].expr, otherwise),
+                     context.column(value.id).name);
   }
-  ListBuilder<NamedExpr> items(job.arena, context.pass_on(input->output));
-  items.push_back(value->is(ExprKind::column) ? NamedExpr{value->column, value} : context.name(value, "count"));
+  ListBuilder<NamedExpr> all(job.arena, context.pass_on(input->output));
+  all.push_back(value);
   const op::Join join{.type = subquery->text == may_repeat ? JoinType::left_single : JoinType::left_outer,
                       .conditions = subquery->correlation,
                       .marks = {.right = hint}};
-  input = context.over(context.join(join, input, inner, subquery->span), op::Project{items.list()});
-  return context.reference(input->output.back());
+  input = context.over(context.join(join, input, inner, subquery->span), op::Project{all.list()});
+  return context.reference(value.id);
 }
 
 }  // namespace
 
-bool can_evaluate_in_join(Expr condition) {
-  if (condition->traits.nondeterministic) return false;
-  return !has_predicate_subquery(condition) && !has_correlated_subquery(condition);
+bool may_count_no_rows(Expr subquery) { return subquery->text == counts_no_rows; }
+
+/// Follows OptimizeOneRowRelationSubquery.
+Plan inline_bare_selects(Job& job, Plan plan) {
+  if (!plan->has_subquery || !job.can("inlines_bare_selects")) return plan;
+  const auto* pending = plan->as<op::PendingJoin>();
+  if (pending != nullptr && pending->is_lateral() && pending->conditions.empty()) {
+    const op::Project* select = as_bare_select(pending->uses.front());
+    if (select == nullptr) return plan;
+    ListBuilder<NamedExpr> items(job.arena, job.context.pass_on(plan->input()->output));
+    items.append(select->items);
+    return job.context.with_operator(plan, op::Project{items.list()});
+  }
+  return map_subqueries(job.context, plan, [&](Expr subquery) {
+    const op::Project* select = subquery->is(ExprKind::subquery) ? as_bare_select(subquery) : nullptr;
+    return select != nullptr && !select->items.empty() ? select->items.front().expr : subquery;
+  });
 }
 
 Plan pull_up_correlated_predicates(Job& job, Plan plan) {
-  plan = map_subqueries(job.context, plan, [&](Expr subquery) { return pull_up(job, subquery); });
-  const auto* lateral = plan->as<op::Join>();
-  if (lateral == nullptr || !lateral->lateral) return plan;
-  const auto [right, conditions] = decorrelate(job, plan->input(Side::right), plan->input()->output_set, true);
-  op::Join join = *lateral;
-  join.lateral = false;
-  join.conditions = concatenated(job.arena, conditions, join.conditions);
-  const Plan computed = fill_domains(job, optimize(job, right), plan->input());
-  return job.context.select(job.context.join(join, plan->input(), computed, plan->span), plan->output);
+  return map_subqueries(job.context, plan, [&](Expr subquery) { return pull_up(job, subquery); });
 }
 
 Plan optimize_subqueries(Job& job, Plan plan) {
   return map_subqueries(job.context, plan, [&](Expr subquery) {
-    return with_plan(job.context, subquery, beneath_top_hint(job, subquery->plan, [&](Plan inner) {
-                       inner = optimize(job, inner);
-                       // The order of a subquery's rows means nothing.
-                       if (inner->is<op::Sort>()) return inner->input();
-                       const bool projects_sort = inner->is<op::Project>() && inner->input()->is<op::Sort>();
-                       return projects_sort ? job.context.with_input(inner, inner->input()->input()) : inner;
-                     }));
+    Plan& optimized = job.optimized_subqueries[subquery->plan];
+    const auto optimize_inner = [&](Plan inner) { return optimize_subquery(job, subquery, inner); };
+    if (optimized == nullptr) optimized = beneath_top_hint(job, subquery->plan, optimize_inner);
+    return with_plan(job.context, subquery, optimized);
   });
 }
 
 Plan rewrite_scalar_subqueries(Job& job, Plan plan) {
   if (!plan->has_subquery || plan->inputs.size() != 1) return plan;
   Plan input = plan->input();
-  const Plan rewritten = map_subqueries(job.context, plan, [&](Expr subquery) {
-    const bool is_correlated_scalar = subquery->is(ExprKind::subquery) && !subquery->correlation.empty();
-    return is_correlated_scalar ? join_scalar(job, subquery, input) : subquery;
+  // Of two copies of a subquery, both may be joined, and the last gives the value.
+  std::map<ColumnId, Expr> values;
+  for_each_subquery(plan, [&](Expr subquery) {
+    if (is_correlated_scalar(subquery)) values[subquery->plan->output.front()] = join_scalar(job, subquery, input);
   });
-  if (rewritten == plan) return plan;
+  if (values.empty()) return plan;
+  const Plan rewritten = map_subqueries(job.context, plan, [&](Expr subquery) {
+    return is_correlated_scalar(subquery) ? values.at(subquery->plan->output.front()) : subquery;
+  });
   const Plan result = job.context.with_input(rewritten, input);
   return result->output.size() == plan->output.size() ? result : job.context.select(result, plan->output);
 }
 
-Plan rewrite_predicate_subqueries(Job& job, Plan plan) {
-  if (!plan->has_subquery || plan->inputs.empty()) return plan;
-  if (const auto* filter = plan->as<op::Filter>()) return filter_by_subqueries(job, plan, *filter);
-  if (const auto* join = plan->as<op::Join>()) return join_on_subqueries(job, plan, *join);
-  Plan input = plan->input();
-  const Plan rewritten = map_exprs(job.context, plan, [&](Expr expr) { return test_existence(job, expr, input); });
-  return job.context.with_input(rewritten, input);
+Plan rewrite_lateral_subquery(Job& job, Plan plan) {
+  const auto* pending = plan->as<op::PendingJoin>();
+  if (pending == nullptr || !pending->is_lateral()) return plan;
+  const Expr subquery = pending->uses.front();
+  const auto [right, hint] = without_hint(subquery->plan);
+  const op::Join join{.type = pending->type,
+                      .conditions = concatenated(job.arena, pending->conditions, subquery->correlation),
+                      .cross = pending->cross,
+                      .marks = {.right = hint}};
+  const Plan joined = job.context.join(join, plan->input(), fill_domains(job, right, plan->input()), plan->span);
+  return job.context.select(joined, plan->output);
 }
 
 }  // namespace hintsight::spark

@@ -39,14 +39,14 @@ class StatementBinder::SelectBinder {
     // A column is sorted by as itself, even if it is also selected under another name.
     const auto lift = [&](Expr key) {
       const bool is_input = key->is(ExprKind::column) && input->output_set.contains(key->column);
-      const bool may_add = !selection.grouped && !select_.distinct;
+      const bool may_add = !select_.distinct && (!selection.grouped || contains_equivalent(selection.keys, key));
       return is_input && (may_add || items_.find(key->column) != nullptr) ? list.hold_as_is(key) : list.lift(key);
     };
     ordering = {.order_by = map_held_exprs(arena_, ordering.order_by, lift),
                 .sort_by = map_held_exprs(arena_, ordering.sort_by, lift),
                 .distribute_by = map_shared(arena_, ordering.distribute_by, lift)};
     for (op::HintColumn& column : hint_columns) {
-      if (is_only_in_from(column)) column.id = list.hold(context_.reference(column.id))->column;
+      if (is_only_in_from(column)) column.id = lift(context_.reference(column.id))->column;
     }
     selection.items = list.items();
     selection.grouped |=
@@ -189,7 +189,7 @@ class StatementBinder::SelectBinder {
     const bool assumed = relation && context_.column(id).definition == nullptr;
     if (assumed && table != nullptr && table->has_all_columns()) return {&argument, Found::nowhere};
     if (assumed && std::ranges::any_of(fields_, &Field::perhaps)) return {&argument, Found::perhaps, id};
-    if (select_.distinct || (selection.grouped && !contains_equivalent(selection.keys, match->value))) {
+    if (select_.distinct || !selection.sets.empty() || (selection.grouped && !contains_equivalent(selection.keys, match->value))) {
       return {&argument, Found::nowhere};
     }
     return {&argument, Found::in_from, id};

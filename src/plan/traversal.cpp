@@ -68,7 +68,7 @@ Expr replace_columns(PlanContext& context, Expr expr, ExprChange replacement) {
 Expr ItemInliner::operator()(Expr expr) const {
   return replace_columns(context_, expr, [&](Expr column) {
     const NamedExpr* item = index_.find(items_, column->column);
-    return item == nullptr ? column : item->expr;
+    return item == nullptr || item->passes_on() ? column : item->expr;
   });
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bind/types.h"
+#include "engines/spark/nullability.h"
 #include "plan/evaluate.h"
 
 namespace hintsight::spark {
@@ -68,6 +69,17 @@ DataType compared_type(const Job& job, DataType one, DataType other) {
 Expr cast_to(Job& job, Expr expr, DataType type) {
   if (expr->type == type || type.kind <= TypeKind::null || type.is_nested()) return expr;
   return expr->type.kind == TypeKind::unknown || expr->type.is_nested() ? expr : job.context.cast(expr, type);
+}
+
+Plan cast_columns(Job& job, Plan plan, List<DataType> types) {
+  ListBuilder<NamedExpr> items(job.arena, job.context.pass_on(plan->output));
+  bool changed = false;
+  for (auto [item, type] : std::views::zip(items, types)) {
+    const Expr cast = cast_to(job, item.expr, type);
+    changed |= cast != item.expr;
+    if (cast != item.expr) item = job.context.name(cast, job.context.column(item.id).name);
+  }
+  return changed ? update_nullability(job, job.context.over(plan, op::Project{items.list()})) : plan;
 }
 
 Expr coerce(Job& job, Expr expr) {

@@ -14,6 +14,9 @@ DataType compared_type(const Job& job, DataType one, DataType other);
 /// `expr` itself if it has that type, or if either type is unknown or nested.
 Expr cast_to(Job& job, Expr expr, DataType type);
 
+/// `plan` with each column of the type at its position, as far as there are types.
+Plan cast_columns(Job& job, Plan plan, List<DataType> types);
+
 /// A comparison, an IN list, a CASE or a COALESCE with its operands of one type; anything else as it is.
 Expr coerce(Job& job, Expr expr);
 

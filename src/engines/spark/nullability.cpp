@@ -118,7 +118,9 @@ ColumnSet derive_never_null(Job& job, Plan plan) {
     const auto* generate = plan->as<op::Generate>();
     if (generate != nullptr && std::ranges::contains(generate->columns, column))
       return generates_no_null(job, *generate, column);
-    return input.contains(column);
+    const auto* expand = plan->as<op::Expand>();
+    const auto is_label = [&](Exprs row) { return row[position]->is(ExprKind::literal) && !row[position]->is_null; };
+    return input.contains(column) || (expand != nullptr && std::ranges::all_of(expand->rows, is_label));
   });
 }
 

@@ -296,6 +296,10 @@ Physical PhysicalPlanner::plan_operator(const op::Sort& sort, Plan plan) {
 }
 
 Physical PhysicalPlanner::plan_operator(const op::Limit& limit, Plan plan) {
+  if (limit.rank) {
+    return labelled(above(this->plan(plan->input()), plan, NodeKind::other, "WindowGroupLimit"),
+                    [&] { return std::to_string(*limit.rank); });
+  }
   const Plan sort = sort_beneath(plan);
   if (sort == nullptr) {
     const auto words = [&] { return describe_limit(limit); };

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "engines/spark/coercion.h"
 #include "engines/spark/jdbc/jdbc.h"
 #include "engines/spark/job.h"
 #include "engines/spark/join_selection.h"
@@ -28,11 +29,20 @@ void check_cartesian_products(Job& job, Plan plan) {
   });
 }
 
+/// An INSERT that goes by position casts each column to the type of the table's.
+Plan cast_for_write(Job& job, const BoundQuery& query, Plan rows) {
+  const bool goes_by_position = query.write && query.write->verb == WriteTarget::Verb::insert && query.write->insert != nullptr &&
+                                query.write->insert->columns.empty() && !query.write->insert->by_name;
+  const Table* table = goes_by_position ? query.write->table.get() : nullptr;
+  if (table == nullptr || !table->has_all_columns() || rows->is<op::Hinted>()) return rows;
+  return cast_columns(job, rows, job.arena.map(table->columns, [](const Column& it) { return parse_type(it.type); }));
+}
+
 /// The optimized plan, with the join hints on their joins.
 Plan prepare(Job& job, const BoundQuery& query) {
   Plan plan = query.plan;
   const auto optimized = [&](Plan hinted) {
-    return expand_shared_ctes(job, optimize(job, lower(job, hinted), !query.write));
+    return expand_shared_ctes(job, optimize(job, cast_for_write(job, query, lower(job, hinted)), !query.write));
   };
   if (job.request.hints.size() == 0) return optimized(plan);
 

@@ -34,6 +34,7 @@ std::optional<Amount> max_rows_per_partition(Plan plan);
 
 inline bool has_at_most(Plan plan, std::int64_t rows) { return max_rows(plan).value_or(default_size) <= rows; }
 inline bool is_local_limit(Plan plan) { return plan->is<op::Limit>() && plan->as<op::Limit>()->per_partition; }
+inline bool is_rank_limit(Plan plan) { return plan->is<op::Limit>() && plan->as<op::Limit>()->rank; }
 inline bool is_field(Expr expr) { return expr->is(ExprKind::call) && expr->text.starts_with('.'); }
 
 /// Whether two plans are written alike, but for their columns' ids, and have the same selected from them.

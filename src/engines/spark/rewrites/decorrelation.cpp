@@ -284,9 +284,10 @@ Plan fill_domains(Job& job, Plan subquery, Plan outer) {
     const auto* domain = node->as<op::PendingJoin>();
     if (domain == nullptr || domain->is_lateral() || !job.context.references(domain->uses).subset_of(outer->output_set))
       return node;
-    const auto items = job.arena.map(std::views::zip(domain->added, domain->uses),
+    const Exprs keys = job.arena.map(domain->uses, [&](Expr it) { return simplify(job, it); });
+    const auto items = job.arena.map(std::views::zip(domain->added, keys),
                                      [](const auto& pair) { return NamedExpr{std::get<0>(pair), std::get<1>(pair)}; });
-    const Plan values = job.context.over(outer, op::Aggregate{.keys = domain->uses, .items = items});
+    const Plan values = job.context.over(outer, op::Aggregate{.keys = keys, .items = items});
     if (is_one_row_relation(node->input())) return values;
     return job.context.join({.type = domain->type, .conditions = domain->conditions}, values, node->input(),
                             node->span);

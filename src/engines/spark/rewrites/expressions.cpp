@@ -110,16 +110,6 @@ Expr simplify_call(Job& job, Expr call) {
   return is_exact_like ? job.context.compare(Comparison::equal, operands[0], operands[1]) : call;
 }
 
-Expr simplify(Job& job, Expr expr) {
-  if (expr->operands.empty() && expr->window == nullptr && expr->plan == nullptr) return expr;
-  const auto simplify_part = [&](Expr part) { return simplify(job, part); };
-  expr = map_operands(job.context, expr, simplify_part);
-  if (expr->plan == nullptr) return simplify_top(job, expr);
-  const bool is_empty_value = expr->is(ExprKind::subquery) && !may_count_no_rows(expr) && max_rows(expr->plan) == 0;
-  return is_empty_value && job.can("folds_empty_subqueries") ? job.context.null(expr->type)
-                                                             : map_correlation(job, expr, simplify_part);
-}
-
 /// Comparisons and branches are simplified after the AND that holds them. One that comes to FALSE therefore sinks for
 /// one more round before it empties its input, and what it sinks through may stay in the plan.
 Exprs simplify_conditions(Job& job, Exprs terms) {
@@ -134,6 +124,16 @@ Exprs simplify_conditions(Job& job, Exprs terms) {
 }
 
 }  // namespace
+
+Expr simplify(Job& job, Expr expr) {
+  if (expr->operands.empty() && expr->window == nullptr && expr->plan == nullptr) return expr;
+  const auto simplify_part = [&](Expr part) { return simplify(job, part); };
+  expr = map_operands(job.context, expr, simplify_part);
+  if (expr->plan == nullptr) return simplify_top(job, expr);
+  const bool is_empty_value = expr->is(ExprKind::subquery) && !may_count_no_rows(expr) && max_rows(expr->plan) == 0;
+  return is_empty_value && job.can("folds_empty_subqueries") ? job.context.null(expr->type)
+                                                             : map_correlation(job, expr, simplify_part);
+}
 
 Expr simplify_top(Job& job, Expr expr) {
   if (expr->is_constant()) {

@@ -9,7 +9,9 @@
 namespace hintsight::spark {
 
 // expressions.cpp
-/// All of the rules.
+/// All of the rules, at every depth and at the top alone.
+Expr simplify(Job& job, Expr expr);
+
 Expr simplify_top(Job& job, Expr expr);
 
 // booleans.cpp

@@ -73,7 +73,7 @@ Plan push_limit_through_window(Job& job, Plan plan) {
   return between == plan ? limited : job.context.with_input(plan, limited);
 }
 
-/// A filter on `row_number()` over all rows is a limit. Within partitions, Spark's counterpart moves no exchange.
+/// A filter on `row_number()` over all rows is a limit, and any other on a rank a limit for each group.
 Plan limit_ranked_window(Job& job, Plan plan) {
   const auto* filter = plan->as<op::Filter>();
   const auto* window = filter != nullptr ? plan->input()->as<op::Window>() : nullptr;
@@ -87,10 +87,13 @@ Plan limit_ranked_window(Job& job, Plan plan) {
       if (count && (!least || candidate < *least)) least = candidate;
     }
   }
-  if (!least || has_at_most(plan->input(), least->second)) return plan;
+  if (!least || has_at_most(plan->input(), least->second) || is_rank_limit(plan->input()->input())) return plan;
   if (least->second == 0) return empty_like(job, plan);
-  if (least->first || !window->spec->partition_by.empty()) return plan;
-  return job.context.with_input(plan, job.context.over(plan->input(), op::Limit{least->second}));
+  const Plan ranked = plan->input();
+  if (!least->first && window->spec->partition_by.empty())
+    return job.context.with_input(plan, job.context.over(ranked, op::Limit{least->second}));
+  const Plan limited = job.context.over(ranked->input(), op::Limit{.rank = least->second});
+  return job.context.with_input(plan, job.context.with_input(ranked, limited));
 }
 
 }  // namespace hintsight::spark

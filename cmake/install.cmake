@@ -3,17 +3,21 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 add_custom_command(
-  OUTPUT hintsight.1 hintsight.bash
+  OUTPUT hintsight.1 hintsight.bash _hintsight hintsight.fish
   COMMAND hintsight manual > hintsight.1
   COMMAND hintsight completions bash > hintsight.bash
+  COMMAND hintsight completions zsh > _hintsight
+  COMMAND hintsight completions fish > hintsight.fish
   DEPENDS hintsight)
-add_custom_target(hintsight_help_files ALL DEPENDS hintsight.1 hintsight.bash)
+add_custom_target(hintsight_help_files ALL DEPENDS hintsight.1)
 
 # Its search path is already removed, which would stop install(TARGETS) from rewriting it.
 install(PROGRAMS $<TARGET_FILE:hintsight> TYPE BIN)
 install(FILES ${PROJECT_BINARY_DIR}/hintsight.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/hintsight.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME hintsight)
+install(FILES ${PROJECT_BINARY_DIR}/_hintsight DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install(FILES ${PROJECT_BINARY_DIR}/hintsight.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES LICENSE NOTICE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

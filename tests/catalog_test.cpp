@@ -32,7 +32,7 @@ void run_ddl(std::string_view sql, Catalog& catalog) {
   Arena arena;
   while (const auto parsed = parser.next(arena)) {
     REQUIRE_FALSE(parsed->refusal);
-    apply_ddl(parsed->statement, sql, {}, catalog);
+    apply_ddl(parsed->statement, sql, {}, nullptr, catalog);
   }
 }
 

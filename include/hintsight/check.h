@@ -23,6 +23,8 @@ struct CheckOptions {
   Options analysis;  ///< With an empty `dialect`, each source gets the one that fits its hints best.
   LintOptions lint;
   std::vector<std::pair<std::string, std::string>> variables;  ///< Values of placeholders.
+  /// If set, it is shown each statement with its SQL, as first analysed.
+  std::function<void(const Statement&, std::string_view sql)> watch;
 };
 
 /// A statement and its findings, with every span counting in the source.

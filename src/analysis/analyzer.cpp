@@ -28,7 +28,7 @@ Statement run_statement(ParsedStatement& parsed, std::string_view sql, const Ana
       if (jdbc::is_declaration(statement) && target.profile->can("jdbc_tables")) {
         observations = jdbc::declare(statement, sql, script.database, *target.profile, script.catalog);
       } else {
-        script.apply_definitions(statement, sql);
+        script.apply_definitions(statement, sql, *target.profile);
       }
     }
   } catch (const Refusal& refused) {
@@ -59,7 +59,7 @@ void analyze_script(std::string_view sql, const AnalysisTarget& target, ScriptSt
       return;
     }
     receive(run_statement(*parsed, sql, target, script, arena));
-    if (!takes_effect_at_once(parsed->statement)) script.apply_definitions(parsed->statement, sql);
+    if (!takes_effect_at_once(parsed->statement)) script.apply_definitions(parsed->statement, sql, *target.profile);
     arena.clear();
   }
 }

@@ -31,7 +31,7 @@ struct ScriptState {
   /// The effects of SET and RESET. Throws `Refusal` for a value that the engine refuses.
   void apply_settings(const ast::Statement& statement);
   /// The effects of DDL, USE and CACHE TABLE.
-  void apply_definitions(const ast::Statement& statement, std::string_view sql);
+  void apply_definitions(const ast::Statement& statement, std::string_view sql, const Profile& profile);
 };
 
 }  // namespace hintsight

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -12,8 +13,6 @@ bool is_present(const Catalog::Entry* entry) { return entry != nullptr && (entry
 bool ends_with_parts(std::string_view name, std::string_view ending) {
   return name.size() > ending.size() && name.ends_with(ending) && name[name.size() - ending.size() - 1] == '.';
 }
-
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 }  // namespace
 

@@ -1,13 +1,13 @@
 #include "catalog/ddl.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "catalog/spellings.h"
+#include "catalog/table_properties.h"
 #include "text/names.h"
 #include "text/quantities.h"
 
@@ -45,21 +45,15 @@ void add_indexes(Table& table, List<ast::IndexDefinition> definitions) {
 }
 
 /// The metastore keeps statistics as table properties, and SHOW CREATE TABLE prints them.
-void add_properties(Table& table, List<ast::Property> properties) {
-  constexpr auto statistics = std::to_array<std::pair<std::string_view, Count Table::*>>({
-      {"numRows", &Table::rows},
-      {"totalSize", &Table::bytes},
-      {"numFiles", &Table::files},
-      {"spark.sql.statistics.numRows", &Table::rows},
-      {"spark.sql.statistics.totalSize", &Table::bytes},
-  });
+void add_properties(Table& table, List<ast::Property> properties, const Profile* engine) {
+  const auto find_count = [&](std::string_view key) -> std::optional<Count> {
+    const auto found = std::ranges::find_if(properties, [&](const auto& one) { return same_name(one.key.text, key); });
+    const Count value = found == properties.end() ? std::nullopt : parse_integer(found->value);
+    if (!value) return std::nullopt;
+    return *value >= 0 ? value : Count{};
+  };
+  if (!properties.empty()) take_figures(find_count, engine, table);
   for (const ast::Property& property : properties) {
-    for (const auto& [key, field] : statistics) {
-      if (key != property.key.text) continue;
-      const Count value = parse_integer(property.value);
-      table.*field = value >= 0 ? value : std::nullopt;
-      if (value == -1 && field == &Table::rows) table.from_ddl = false;
-    }
     std::erase_if(table.options, [&](const auto& option) { return same_name(option.first, property.key.text); });
     table.options.emplace_back(property.key.text, property.value);
   }
@@ -121,8 +115,8 @@ void keep_statistics(const Table& earlier, Table& table) {
 
 class DdlRunner {
  public:
-  DdlRunner(std::string_view sql, std::string_view database, Catalog& catalog)
-      : sql_(sql), database_(database), catalog_(catalog) {}
+  DdlRunner(std::string_view sql, std::string_view database, const Profile* engine, Catalog& catalog)
+      : sql_(sql), database_(database), engine_(engine), catalog_(catalog) {}
 
   void operator()(const ast::CreateTable* create) const {
     const std::string name = name_in(create->temporary ? std::string_view{} : database_, create->name);
@@ -164,7 +158,7 @@ class DdlRunner {
     }
     add_indexes(table, alter->added_indexes);
     if (!alter->primary_key.empty()) table.primary_key = names_of(alter->primary_key);
-    add_properties(table, alter->properties);
+    add_properties(table, alter->properties, engine_);
     replace(std::move(table), alter->new_name);
   }
 
@@ -203,10 +197,10 @@ class DdlRunner {
     if (!create.format.empty()) table.format = format_name(create.format);
     add_columns(table, create.columns);
     add_indexes(table, create.indexes);
-    add_properties(table, create.properties);
     if (!create.primary_key.empty()) table.primary_key = names_of(create.primary_key);
     if (create.partitioning) table.partitioning = add_partitioning(table, *create.partitioning);
     if (create.subpartitioning) table.subpartitioning = add_partitioning(table, *create.subpartitioning);
+    add_properties(table, create.properties, engine_);
     if (create.bucketing) {
       table.bucketing = {.columns = names_of(create.bucketing->columns),
                          .count = create.bucketing->count,
@@ -232,13 +226,15 @@ class DdlRunner {
 
   std::string_view sql_;
   std::string_view database_;
+  const Profile* engine_;
   Catalog& catalog_;
 };
 
 }  // namespace
 
-void apply_ddl(const ast::Statement& statement, std::string_view sql, std::string_view database, Catalog& catalog) {
-  std::visit(DdlRunner{sql, database, catalog}, statement.form);
+void apply_ddl(const ast::Statement& statement, std::string_view sql, std::string_view database, const Profile* engine,
+               Catalog& catalog) {
+  std::visit(DdlRunner{sql, database, engine, catalog}, statement.form);
 }
 
 Catalog::Entry find_entry(const Catalog& catalog, ast::Path name, std::string_view database) {

@@ -10,6 +10,7 @@
 #include "hintsight/error.h"
 #include "text/names.h"
 #include "text/quantities.h"
+#include "text/spaces.h"
 
 namespace hintsight {
 
@@ -17,7 +18,7 @@ std::optional<double> JsonField::amount() const {
   if (value_.is_null()) return std::nullopt;
   std::optional<double> number;
   if (value_.is_number()) number = value_.get<double>();
-  if (value_.is_string()) number = parse_number(trim(text()));
+  if (value_.is_string()) number = parse_number(trim(with_plain_spaces(text())));
   if (!number) refuse_kind("a number");
   if (*number == -1) return std::nullopt;
   if (*number < 0) refuse(fmt::format("{} is negative; write -1 or null for a statistic that is unknown", *number));

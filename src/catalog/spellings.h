@@ -17,4 +17,7 @@ std::optional<PartitionMethod> parse_partition_method(std::string_view name);
 /// A file format or data source under its short name: `TEXTFILE` is `text`, `org.apache.spark.sql.jdbc` is `jdbc`.
 std::string format_name(std::string_view written);
 
+/// `format` is such a short name.
+constexpr bool is_columnar(std::string_view format) { return format == "parquet" || format == "orc"; }
+
 }  // namespace hintsight

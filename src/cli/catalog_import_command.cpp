@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+#include <ostream>
 #include "cli/catalogs.h"
 #include "cli/files.h"
+#include "cli/setups.h"
 #include "hintsight/error.h"
 #include "hintsight/import.h"
 #include "profile/profile.h"
@@ -17,7 +20,11 @@ int run_catalog_import(const Arguments& arguments, const Console& console) {
   if (const auto dialect = arguments.last("--dialect")) {
     engine.profile = load_profile(*dialect, arguments.last("--engine-version").value_or(""));
   }
-  const std::string json = catalog_json(load_catalog(files, arguments, engine, console));
+  Catalog catalog = load_catalog(files, arguments, engine, console);
+  for (const std::string& table : apply_statistics(arguments, catalog)) {
+    console.err << complaint(fmt::format("warning: --stat adds the table `{}`, which no file has", table));
+  }
+  const std::string json = catalog_json(catalog);
   if (const auto output = arguments.last("--output")) {
     write_file(*output, json);
   } else {
@@ -36,11 +43,8 @@ Command catalog_import_command() {
               "A FILE holds DDL, what a client printed, dbt's catalog.json, Glue's tables or catalog JSON;\n"
               "- is standard input, which is the default. Later files win, field by field.",
           .flags = {{"--table", "NAME", "The table, where the text names none; once, or once for each FILE"},
-                    {"--dialect",
-                     "NAME",
-                     "The engine; by default any whose grammar fits the DDL",
-                     {dialects().begin(), dialects().end()}},
-                    {"--engine-version", "VERSION", "By default the newest that is modelled"},
+                    dialect_flag("The engine; by default any whose grammar fits the DDL"),
+                    version_flag(),
                     {"--stat", "TABLE.FIELD=VALUE", "One statistic, over those of the files"},
                     {"--encoding", "NAME", "Of input without a byte order mark; by default UTF-8"},
                     {"--strict", "", "Fail on any line that is not read"},

@@ -9,6 +9,7 @@
 #include "hintsight/error.h"
 #include "hintsight/import.h"
 #include "text/limits.h"
+#include "text/names.h"
 #include "text/quantities.h"
 
 namespace hintsight::cli {
@@ -43,8 +44,19 @@ Catalog load_catalog(std::span<const std::string> files, const Arguments& argume
       console.err << complaint("warning: " + warning);
     }
   }
-  for (const std::string& assignment : arguments.all("--stat")) set_statistic(assignment, catalog);
   return catalog;
+}
+
+std::vector<std::string> apply_statistics(const Arguments& arguments, Catalog& catalog) {
+  std::vector<std::string> added;
+  for (const std::string& assignment : arguments.all("--stat")) {
+    Catalog changed(&catalog);
+    set_statistic(assignment, changed);
+    Table table = *changed.entries().front().table;
+    if (!catalog.find(split(table.name, '.')).table) added.push_back(table.name);
+    catalog.put(std::move(table));
+  }
+  return added;
 }
 
 }  // namespace hintsight::cli

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cli/files.h"
 #include "hintsight/error.h"
 #include "hintsight/version.h"
 #include "text/names.h"
@@ -122,7 +123,11 @@ CommandLine parse_command_line(std::span<const std::string> words, std::span<con
     names.push_back(parts.front());
     if (parts.front() == words[0]) completions.push_back(command.name);
   }
-  if (completions.empty()) reject_word("command", words[0], names, "see `hintsight --help`");
+  if (completions.empty()) {
+    reject_word(
+        "command", words[0], names,
+        path_exists(words[0]) ? fmt::format("did you mean `hintsight lint {}`?", words[0]) : "see `hintsight --help`");
+  }
   if (wants_help || words.back() == "--help") return {.help = program_help(known)};
   throw UsageError(fmt::format("choose from `{}`", fmt::join(completions, "`, `")));
 }

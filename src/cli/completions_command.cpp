@@ -11,7 +11,8 @@
 namespace hintsight::cli {
 namespace {
 
-/// What may follow each beginning of a command line: commands, then a command's flags, then a flag's choices.
+/// The arms of a `case` that says what may follow each beginning of a command line: commands, then a flag's choices,
+/// then a command's flags.
 std::string completion_cases() {
   std::string choices;
   std::string flags;
@@ -22,30 +23,79 @@ std::string completion_cases() {
     if (words.size() > 1) next_words[fmt::format("{} ", words.front())].insert(words.back());
     for (const Flag& flag : command.flags) {
       if (flag.choices.empty()) continue;
-      choices += fmt::format("    '{} '*'{} ') words='{}' ;;\n", command.name, flag.name, fmt::join(flag.choices, " "));
+      choices +=
+          fmt::format("    '{} '*'{} ') offered='{}' ;;\n", command.name, flag.name, fmt::join(flag.choices, " "));
     }
-    flags += fmt::format("    '{} '*) [[ $current == -* ]] && words='--help {}' ;;\n", command.name,
+    flags += fmt::format("    '{} '*) [[ $current == -* ]] && offered='--help {}' ;;\n", command.name,
                          fmt::join(command.flags | std::views::transform(&Flag::name), " "));
   }
   std::string cases;
   for (const auto& [before, words] : next_words)
-    cases += fmt::format("    '{}') words='{}' ;;\n", before, fmt::join(words, " "));
+    cases += fmt::format("    '{}') offered='{}' ;;\n", before, fmt::join(words, " "));
   return cases + choices + flags;
+}
+
+std::string bash_completions() {
+  return fmt::format(R"sh(_hintsight() {{
+  local current=${{COMP_WORDS[COMP_CWORD]}} before='' offered='' word
+  for word in "${{COMP_WORDS[@]:1:$((COMP_CWORD - 1))}}"; do before+="$word "; done
+  case $before in
+{}  esac
+  COMPREPLY=($(compgen -W "$offered" -- "$current"))
+}}
+complete -o default -F _hintsight hintsight
+)sh",
+                     completion_cases());
+}
+
+/// Its last line lets it be either sourced or loaded from the `fpath`.
+std::string zsh_completions() {
+  return fmt::format(R"sh(#compdef hintsight
+_hintsight() {{
+  local current=$words[CURRENT] before='' offered='' word
+  for word in "${{(@)words[2,CURRENT-1]}}"; do before+="$word "; done
+  case $before in
+{}  esac
+  if [[ -n $offered ]]; then compadd -- ${{=offered}}; else _files; fi
+}}
+if [[ $funcstack[1] == _hintsight ]]; then _hintsight; else compdef _hintsight hintsight; fi
+)sh",
+                     completion_cases());
+}
+
+std::string fish_string(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) escaped.append(letter == '\\' || letter == '\'' ? "\\" : "") += letter;
+  return fmt::format("'{}'", escaped);
+}
+
+std::string fish_completions() {
+  std::string script = R"sh(function __hintsight_after
+  string match -q -- $argv[1] (string join ' ' -- hintsight (commandline -opc)[2..] '')
+end
+)sh";
+  for (const Command& command : commands()) {
+    std::string before = "hintsight ";
+    for (const std::string_view word : split(command.name, ' ')) {
+      const std::string summary = command.name.ends_with(word) ? " -d " + fish_string(command.summary) : "";
+      script += fmt::format("complete -c hintsight -n '__hintsight_after \"{}\"' -f -a {}{}\n", before, word, summary);
+      before.append(word) += ' ';
+    }
+    for (const Flag& flag : command.flags) {
+      std::string value = flag.value.empty() ? "" : " -r";
+      if (!flag.choices.empty()) value = fmt::format(" -x -a '{}'", fmt::join(flag.choices, " "));
+      script += fmt::format("complete -c hintsight -n '__hintsight_after \"{}*\"' {} {}{} -d {}\n", before,
+                            flag.name.starts_with("--") ? "-l" : "-s",
+                            flag.name.substr(flag.name.find_first_not_of('-')), value, fish_string(flag.help));
+    }
+  }
+  return script;
 }
 
 int print_completions(const Arguments& arguments, const Console& console) {
   const std::string shell = arguments.operands.size() == 1 ? arguments.operands.front() : "";
-  if (shell != "bash" && shell != "zsh") throw UsageError("name one shell: `bash` or `zsh`");
-  console.print(fmt::format(R"sh({}_hintsight() {{
-  local current=${{COMP_WORDS[COMP_CWORD]}} before='' words='' word
-  for word in "${{COMP_WORDS[@]:1:$((COMP_CWORD - 1))}}"; do before+="$word "; done
-  case $before in
-{}  esac
-  COMPREPLY=($(compgen -W "$words" -- "$current"))
-}}
-complete -o default -F _hintsight hintsight
-)sh",
-                            shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "", completion_cases()));
+  if (shell != "bash" && shell != "zsh" && shell != "fish") throw UsageError("name one shell: `bash`, `zsh` or `fish`");
+  console.print(shell == "bash" ? bash_completions() : shell == "zsh" ? zsh_completions() : fish_completions());
   return exit_clean;
 }
 
@@ -55,8 +105,8 @@ Command completions_command() {
   return {.name = "completions",
           .summary = "Print the completions for a shell",
           .operands = "SHELL",
-          .operands_help = "bash or zsh",
-          .examples = "source <(hintsight completions bash)",
+          .operands_help = "SHELL is bash, zsh or fish.",
+          .examples = "source <(hintsight completions bash)\nhintsight completions fish | source",
           .run = print_completions};
 }
 

@@ -33,10 +33,11 @@ Arguments arguments_of_side(Arguments arguments, std::string_view side) {
 
 /// One of the two versions.
 struct Revision {
-  Revision(const Arguments& all, std::string_view side, const std::string& path, const Console& console)
+  Revision(const Arguments& all, std::string_view side, const std::string& path, const Console& console,
+           StatedTables& stated)
       : arguments(arguments_of_side(all, side)),
         root(absolute_path(path.empty() ? "-" : path)),
-        inputs(arguments, std::span{&path, path.empty() ? 0U : 1U}, console, Detail::lint),
+        inputs(arguments, std::span{&path, path.empty() ? 0U : 1U}, console, Detail::lint, &stated),
         texts(inputs.all().size()),
         outlines(inputs.all().size()) {}
 
@@ -56,11 +57,11 @@ struct Revision {
 class Comparison {
  public:
   Comparison(const Arguments& arguments, const std::string& old_path, const std::string& new_path,
-             const Console& console)
+             const Console& console, StatedTables& stated)
       : are_trees_(is_directory(new_path)),
-        before_(arguments, "old", old_path, console),
-        after_(arguments, "new", new_path, console),
-        borrowed_(before_.arguments, console, Detail::lint) {
+        before_(arguments, "old", old_path, console, stated),
+        after_(arguments, "new", new_path, console, stated),
+        borrowed_(before_.arguments, console, Detail::lint, &stated) {
     for (const Input& input : before_.inputs.all()) {
       old_positions_.emplace(file_of(input, before_), old_options_.size());
       // A copy that was checked out elsewhere has no configuration of its own.
@@ -153,8 +154,10 @@ int run_diff(const Arguments& given, const Console& console) {
   if (is_directory(paths[0]) != is_directory(paths[1]))
     throw UsageError("OLD and NEW must both be files, or both directories");
 
-  Comparison comparison(arguments, paths[0], paths[1], console);
+  StatedTables stated;
+  Comparison comparison(arguments, paths[0], paths[1], console, stated);
   if (!comparison.read()) return exit_wrong_call;
+  stated.warn_of_unread(console);
   const auto [before, after] = comparison.take_statements();
   const std::vector<Difference> differences = compare(before, after);
   console.print(diff_report(differences, arguments.last("--format").value_or("text"),

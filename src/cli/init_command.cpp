@@ -5,6 +5,7 @@
 
 #include "cli/files.h"
 #include "cli/inputs.h"
+#include "cli/setups.h"
 #include "hintsight/error.h"
 #include "profile/profile.h"
 #include "report/escaping.h"
@@ -88,11 +89,7 @@ Command init_command() {
   return {.name = "init",
           .summary = "Write a first hintsight.toml",
           .operands = "[DIRECTORY]",
-          .flags = {{"--dialect",
-                     "NAME",
-                     "By default that of the hints in the directory, if they agree",
-                     {dialects().begin(), dialects().end()}},
-                    {"--engine-version", "VERSION", "By default the newest that is modelled"}},
+          .flags = {dialect_flag("By default that of the hints in the directory, if they agree"), version_flag()},
           .examples = "hintsight init\nhintsight init --dialect impala warehouse/",
           .run = run_init};
 }

@@ -53,10 +53,11 @@ bool wants_color(const Arguments& arguments, bool is_terminal) {
   return is_terminal && environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb";
 }
 
-Inputs::Inputs(const Arguments& arguments, std::span<const std::string> paths, const Console& console, Detail detail)
+Inputs::Inputs(const Arguments& arguments, std::span<const std::string> paths, const Console& console, Detail detail,
+               StatedTables* shared)
     : arguments_(arguments),
       console_(console),
-      setups_(arguments, console, detail),
+      setups_(arguments, console, detail, shared != nullptr ? shared : &stated_),
       threads_(threads_of(arguments)),
       working_directory_(absolute_path(".")) {
   for (const std::string& sql : arguments.all("-e")) add_text(sql, "-e");
@@ -145,6 +146,7 @@ bool Inputs::for_each(const Layout& layout, const std::function<void(Job&)>& wor
     }
   });
   output.close();
+  if (all_well) stated_.warn_of_unread(console_);
   return all_well;
 }
 

@@ -53,7 +53,9 @@ struct Job {
 class Inputs {
  public:
   /// Takes `-e` and `paths`. Throws `UsageError`, before anything is printed.
-  Inputs(const Arguments& arguments, std::span<const std::string> paths, const Console& console, Detail detail);
+  /// With `shared`, it is for the caller to warn of a `--stat` that is not used.
+  Inputs(const Arguments& arguments, std::span<const std::string> paths, const Console& console, Detail detail,
+         StatedTables* shared = nullptr);
 
   [[nodiscard]] std::span<const Input> all() const { return inputs_; }
   /// That of the first path, for what holds for the whole run; null if it has none.
@@ -79,6 +81,7 @@ class Inputs {
 
   const Arguments& arguments_;
   const Console& console_;
+  StatedTables stated_;
   Setups setups_;
   unsigned threads_;
   std::string working_directory_;

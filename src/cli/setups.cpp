@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ostream>
+#include <ranges>
 #include "cli/catalogs.h"
 #include "cli/files.h"
 #include "hintsight/encoding.h"
@@ -27,24 +29,19 @@ void settle_engine(Choices& choices) {
   if (!options.settings.empty()) std::ignore = Analyzer(options);
 }
 
-}  // namespace
-
-std::vector<Flag> setup_flags() {
-  return {
-      {"--dialect",
-       "NAME",
-       "The engine; by default, for each file, the one that fits its hints",
-       {dialects().begin(), dialects().end()}},
-      {"--engine-version", "VERSION", "By default the newest that is modelled"},
-      {"--catalog", "FILE", "Tables and statistics; repeatable, and later files win"},
-      {"--table", "NAME", "The table that a pasted --catalog describes, where its text names none"},
-      {"--stat", "TABLE.FIELD=VALUE", "One statistic, such as stores.bytes=5MB"},
-      {"--set", "KEY=VALUE", "An engine setting, or cluster.nodes=N"},
-      {"--var", "NAME=VALUE", "The value of a placeholder in the SQL"},
-      {"--config", "FILE", "Use this in place of the nearest hintsight.toml"},
-      {"--no-config", "", "Use no hintsight.toml"},
-      {"--encoding", "NAME", "Of input without a byte order mark; by default UTF-8"},
-  };
+/// An engine takes any name for a setting, and so do we; but one that is nearly a name of ours is likely a slip.
+std::vector<std::string> warnings_on_settings(const Options& options) {
+  std::vector<std::string> warnings;
+  for (const std::string& key : options.settings | std::views::keys) {
+    const auto profile = options.profile ? options.profile : load_profile(dialects().front());
+    if (profile->setting(key) != nullptr) continue;
+    const auto names = profile->settings | std::views::transform(&SettingDefinition::name) |
+                       std::ranges::to<std::vector<std::string_view>>();
+    if (const auto meant = nearest_name(key, names)) {
+      warnings.push_back(fmt::format("warning: the setting `{}` is not modelled; did you mean `{}`?", key, *meant));
+    }
+  }
+  return warnings;
 }
 
 std::pair<std::string, std::string> split_assignment(std::string_view flag, std::string_view assignment) {
@@ -54,6 +51,29 @@ std::pair<std::string, std::string> split_assignment(std::string_view flag, std:
     throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", flag, assignment));
   }
   return {std::string{name}, std::string{trim(assignment.substr(equals + 1))}};
+}
+
+}  // namespace
+
+Flag dialect_flag(std::string help) {
+  return {"--dialect", "NAME", std::move(help), {dialects().begin(), dialects().end()}};
+}
+
+Flag version_flag() { return {"--engine-version", "VERSION", "By default the newest that is modelled"}; }
+
+std::vector<Flag> setup_flags() {
+  return {
+      dialect_flag("The engine; by default, for each file, the one that fits its hints"),
+      version_flag(),
+      {"--catalog", "FILE", "Tables and statistics; repeatable, and later files win"},
+      {"--table", "NAME", "The table that a pasted --catalog describes, where its text names none"},
+      {"--stat", "TABLE.FIELD=VALUE", "One statistic, such as stores.bytes=5MB"},
+      {"--set", "KEY=VALUE", "An engine setting, or cluster.nodes=N"},
+      {"--var", "NAME=VALUE", "The value of a placeholder in the SQL"},
+      {"--config", "FILE", "Use this in place of the nearest hintsight.toml"},
+      {"--no-config", "", "Use no hintsight.toml"},
+      {"--encoding", "NAME", "Of input without a byte order mark; by default UTF-8"},
+  };
 }
 
 const Choices& Setups::of_file(std::string_view file) {
@@ -68,6 +88,9 @@ const Choices& Setups::of_file(std::string_view file) {
   } catch (const UsageError& error) {
     if (configuration == nullptr) throw;
     throw UsageError(fmt::format("{} (using {})", error.what(), configuration->shown_path));
+  }
+  for (const std::string& warning : warnings_on_settings(choices.options.analysis)) {
+    if (warned_.insert(warning).second) console_.err << complaint(warning);
   }
   load(choices);
   return known_.emplace(std::move(key), std::move(choices)).first->second;
@@ -89,7 +112,15 @@ void Setups::load(Choices& choices) {
   if (choices.catalogs.empty() && !arguments_.has("--stat")) return;
   Options& options = choices.options.analysis;
   const std::pair key{options.dialect, choices.catalogs};
-  if (!catalogs_.contains(key)) catalogs_.emplace(key, load_catalog(choices.catalogs, arguments_, options, console_));
+  if (!catalogs_.contains(key)) {
+    Catalog catalog = load_catalog(choices.catalogs, arguments_, options, console_);
+    for (const std::string& table : apply_statistics(arguments_, catalog)) {
+      if (stated_ != nullptr) stated_->add(table);
+    }
+    catalogs_.emplace(key, std::move(catalog));
+  }
+  if (stated_ != nullptr && arguments_.has("--stat"))
+    choices.options.watch = std::bind_front(&StatedTables::watch, stated_);
   options.catalog = &catalogs_.at(key);
 }
 

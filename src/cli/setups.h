@@ -6,23 +6,27 @@
 #include <utility>
 #include <vector>
 
+#include <set>
 #include "cli/command.h"
 #include "cli/configuration.h"
+#include "cli/stated_tables.h"
 
 namespace hintsight::cli {
 
 /// The flags that `Setups` reads: the engine, its settings, the catalog and the configuration.
 std::vector<Flag> setup_flags();
 
-/// Splits `KEY=VALUE`. Throws `UsageError`, naming `flag`.
-std::pair<std::string, std::string> split_assignment(std::string_view flag, std::string_view assignment);
+/// `--dialect` with its choices, and `--engine-version`.
+Flag dialect_flag(std::string help);
+Flag version_flag();
 
 /// Says how each file is to be read: its configuration with the flags laid over it, and the catalog loaded.
 /// Files that are to be read alike share one result, which lives as long as this does.
 class Setups {
  public:
-  Setups(const Arguments& arguments, const Console& console, Detail detail)
-      : arguments_(arguments), console_(console), detail_(detail), configurations_(arguments) {}
+  /// `stated`, if given, is told of the tables that `--stat` adds, and watches every statement.
+  Setups(const Arguments& arguments, const Console& console, Detail detail, StatedTables* stated = nullptr)
+      : arguments_(arguments), console_(console), detail_(detail), stated_(stated), configurations_(arguments) {}
 
   /// `file` is absolute, and need not exist. Throws `UsageError`.
   const Choices& of_file(std::string_view file);
@@ -36,7 +40,9 @@ class Setups {
   const Arguments& arguments_;
   const Console& console_;
   Detail detail_;
+  StatedTables* stated_;
   Configurations configurations_;
+  std::set<std::string> warned_;
   std::map<std::pair<const Configuration*, std::vector<std::size_t>>, Choices> known_;
   std::map<std::pair<std::string, std::vector<std::string>>, Catalog> catalogs_;  ///< By dialect and files.
 };

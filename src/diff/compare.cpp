@@ -5,6 +5,7 @@
 
 #include "diff/pairing.h"
 #include "hintsight/diff.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -110,7 +111,7 @@ class StatementComparison {
 
   void compare_writes() {
     Pairing<WriteFacts> writes(old_.writes, new_.writes);
-    writes.pair_by([](const WriteFacts& write) { return lower(write.table.substr(write.table.rfind('.') + 1)); });
+    writes.pair_by([](const WriteFacts& write) { return lower(last_part(write.table)); });
     for (const auto& [before, after] : writes.pairs) {
       if (before->distribution != after->distribution)
         add(ChangeKind::write_changed, {.write = before}, {.write = after});

@@ -2,17 +2,14 @@
 
 #include "hintsight/diff.h"
 #include "profile/profile.h"
+#include "text/dotted_names.h"
+#include "text/letters.h"
 #include "text/names.h"
 #include "text/positions.h"
 #include "text/secrets.h"
 
 namespace hintsight {
 namespace {
-
-bool is_word_byte(char letter) {
-  const char small = ascii_lower(letter);
-  return (small >= 'a' && small <= 'z') || (small >= '0' && small <= '9') || small == '_' || (letter & 0x80) != 0;
-}
 
 /// The text may be in any host language. Words only pair statements, so a comment need not be told exactly.
 std::vector<std::uint64_t> words_of_statement(std::string_view text) {
@@ -23,8 +20,8 @@ std::vector<std::uint64_t> words_of_statement(std::string_view text) {
       end = text.find_first_of("\r\n");
     } else if (text.starts_with("/*")) {
       end = text.find("*/", 2);
-    } else if (is_word_byte(text.front())) {
-      end = std::ranges::find_if_not(text, is_word_byte) - text.begin();
+    } else if (in_name(text.front())) {
+      end = std::ranges::find_if_not(text, in_name) - text.begin();
       words.push_back(std::hash<std::string>{}(lower(text.substr(0, end))));
     }
     text.remove_prefix(std::min(end, text.size()));
@@ -37,13 +34,12 @@ std::vector<std::uint64_t> words_of_statement(std::string_view text) {
 std::string plain_arguments(std::string_view call) {
   std::string arguments;
   bool follows_gap = false;
-  for (const char letter : call.substr(std::ranges::find_if_not(call, is_word_byte) - call.begin())) {
+  for (const char letter : call.substr(std::ranges::find_if_not(call, in_name) - call.begin())) {
     if (std::string_view{" \t\r\n,`\"'"}.contains(letter)) {
       follows_gap = true;
       continue;
     }
-    if (std::exchange(follows_gap, false) && is_word_byte(letter) && !arguments.empty() &&
-        is_word_byte(arguments.back())) {
+    if (std::exchange(follows_gap, false) && in_name(letter) && !arguments.empty() && in_name(arguments.back())) {
       arguments += ' ';
     }
     arguments += ascii_lower(letter);
@@ -96,8 +92,7 @@ class Outliner {
   /// Returns the tables beneath `node`, in the order of the plan.
   std::vector<std::string> add_plan(const PlanNode& node, StatementOutline& statement) {
     std::vector<std::string> tables;
-    if (const auto* scan = node.as<ScanFacts>())
-      tables.push_back(lower(scan->table.substr(scan->table.rfind('.') + 1)));
+    if (const auto* scan = node.as<ScanFacts>()) tables.push_back(lower(last_part(scan->table)));
     PerSide<std::vector<std::string>> inputs;
     for (const PlanNode& child : node.children) {
       std::vector<std::string>& input = inputs[&child == &node.children.front() ? Side::left : Side::right];

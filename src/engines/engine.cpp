@@ -8,6 +8,11 @@
 
 namespace hintsight {
 
+Planning plan_as_spark(const PlanRequest& request);
+Planning plan_as_impala(const PlanRequest& request);
+Planning plan_as_hive(const PlanRequest& request);
+Planning plan_as_oceanbase(const PlanRequest& request);
+
 Planner planner_for(const Profile& profile) {
   static constexpr auto planners = std::to_array<std::pair<std::string_view, Planner>>({
       {"spark", plan_as_spark},

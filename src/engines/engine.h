@@ -38,12 +38,7 @@ struct Planning {
 /// the outcomes, or throws `Refusal`.
 using Planner = Planning (*)(const PlanRequest&);
 
-/// The only place that knows engines by name.
+/// Throws `UsageError` if the profile names an engine that has none.
 Planner planner_for(const Profile& profile);
-
-Planning plan_as_spark(const PlanRequest& request);
-Planning plan_as_impala(const PlanRequest& request);
-Planning plan_as_hive(const PlanRequest& request);
-Planning plan_as_oceanbase(const PlanRequest& request);
 
 }  // namespace hintsight

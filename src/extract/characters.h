@@ -7,19 +7,16 @@
 #include <string_view>
 
 #include "hintsight/source.h"
+#include "text/letters.h"
 #include "text/names.h"
 #include "text/positions.h"
+#include "text/spaces.h"
 
 /// What the readers of this folder share: classes of bytes, and steps through a text that never pass its end.
 namespace hintsight::extraction {
 
 using Offset = std::uint32_t;
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_letter(char c) { return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z'; }
-constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-constexpr bool starts_name(char c) { return is_letter(c) || c == '_' || !is_ascii(c); }
-constexpr bool in_name(char c) { return starts_name(c) || is_digit(c); }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f'; }
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_space(char c) { return is_blank(c) || is_line_break(c); }
@@ -76,7 +73,6 @@ constexpr bool last_on_line(std::string_view text, Offset end) {
 }
 
 /// Text that was pasted from a web page has these for spaces.
-inline constexpr std::string_view no_break_space = "\u00A0";
 
 constexpr Offset skip_spaces(std::string_view text, Offset at) {
   at = skip_while(text, at, is_space);

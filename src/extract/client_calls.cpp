@@ -94,8 +94,10 @@ void read_client_call(const Call& command, Program& program) {
     hinted |= word->text.contains("/*+");
     if (mentions_hint(word->text)) program.out.suggest_dialects(dialects);
   }
-  if (hinted && other.empty() && Words("obclient mysql mariadb").has_exactly(base_name(client->text)) &&
-      !may_keep_comments({client + 1, words.end()})) {
+  // In a script for another engine, `mysql` more likely calls MySQL, whose hints we do not know.
+  const std::string_view name = base_name(client->text);
+  const bool calls_oceanbase = name == "obclient" || (other.empty() && Words("mysql mariadb").has_exactly(name));
+  if (hinted && calls_oceanbase && !may_keep_comments({client + 1, words.end()})) {
     warn_of_stripped_hints(*client, program);
   }
 }

@@ -10,6 +10,7 @@
 #include "extract/rewriter.h"
 #include "extract/string_methods.h"
 #include "extract/xml_tree.h"
+#include "text/dotted_names.h"
 
 namespace hintsight::extraction {
 namespace {
@@ -163,7 +164,7 @@ class MapperReader {
       if (out_->afford(text.footprint())) return text;
     }
     Template unknown;
-    unknown.append(for_tag(placeholder_for(reference.substr(reference.rfind('.') + 1)), element), branch);
+    unknown.append(for_tag(placeholder_for(last_part(reference)), element), branch);
     return unknown;
   }
 

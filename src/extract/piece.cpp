@@ -6,6 +6,7 @@
 #include "hintsight/analysis.h"
 #include "hintsight/extract.h"
 #include "syntax/dialect.h"
+#include "text/dotted_names.h"
 
 namespace hintsight {
 namespace {
@@ -73,7 +74,7 @@ bool may_live_in_other_branch(const Hint& hint, std::string_view left_out) {
   if (left_out.empty()) return false;
   if (hint.verdict.status == Status::inapplicable) return mentions_word(left_out, "join");
   if (hint.verdict.status != Status::unresolved) return false;
-  return !hint.target || may_bring_in(left_out, std::string_view(*hint.target).substr(hint.target->rfind('.') + 1));
+  return !hint.target || may_bring_in(left_out, last_part(*hint.target));
 }
 
 /// Whether a hint rose to the top of a query without meeting a join, and so stays on the query's DataFrame.

@@ -30,6 +30,24 @@ bool accepts_call(const Profile& profile, const ast::HintCall& call) {
   return definition != nullptr && match_arguments(call, *definition).is_accepted();
 }
 
+/// The flags that lead from `from` to `to`.
+std::string flags_to_select(const Profile& to, const Profile& from) {
+  std::string version = "--engine-version " + to.version_name;
+  if (to.dialect == from.dialect) return version;
+  return fmt::format("--dialect {}{}", to.dialect, to.version == to.releases.back().version ? "" : " " + version);
+}
+
+/// The first profile, of this dialect's other versions and then of the other dialects, that acts on `call`.
+std::shared_ptr<const Profile> profile_that_accepts(const ast::HintCall& call, const Profile& profile) {
+  const auto accepts = [&call](const Profile& other) { return accepts_call(other, call); };
+  if (auto other = newest_version_that(profile.dialect, accepts)) return other;
+  for (const std::string_view dialect : dialects()) {
+    if (!load_profile(dialect)->ever_has(call.name.text)) continue;
+    if (auto other = newest_version_that(dialect, accepts)) return other;
+  }
+  return nullptr;
+}
+
 /// Of each other dialect, the newest version that has the hint.
 std::vector<std::shared_ptr<const Profile>> engines_with(std::string_view name, const Profile& profile) {
   std::vector<std::shared_ptr<const Profile>> found;
@@ -161,25 +179,9 @@ std::string title_and_version(const Profile& profile) {
   return fmt::format("{} {}", profile.title, profile.version_name);
 }
 
-std::string flags_to_select(const Profile& to, const Profile& from) {
-  std::string version = "--engine-version " + to.version_name;
-  if (to.dialect == from.dialect) return version;
-  return fmt::format("--dialect {}{}", to.dialect, to.version == to.releases.back().version ? "" : " " + version);
-}
-
-std::shared_ptr<const Profile> profile_that_accepts(const ast::HintCall& call, const Profile& profile) {
-  const auto accepts = [&call](const Profile& other) { return accepts_call(other, call); };
-  if (auto other = newest_version_that(profile.dialect, accepts)) return other;
-  for (const std::string_view dialect : dialects()) {
-    if (!load_profile(dialect)->ever_has(call.name.text)) continue;
-    if (auto other = newest_version_that(dialect, accepts)) return other;
-  }
-  return nullptr;
-}
-
 std::optional<Failure> check_hint(const CheckedHint& hint, const ArgumentMatch& match, ast::Hints comments,
                                   const Profile& profile) {
-  const bool is_read = !hint.comment->unread;
+  const bool is_read = hint.comment->slot && !hint.comment->unread;
   const bool breaks_grammar = is_read && breaks_strict_slot(hint, profile);
   if (hint.definition == nullptr) {
     return Failure{.verdict = judge_unknown_name(*hint.call, profile),

@@ -21,10 +21,4 @@ std::optional<Failure> check_hint(const CheckedHint& hint, const ArgumentMatch& 
 /// `Oracle 19`, `Spark 3.5`.
 std::string title_and_version(const Profile& profile);
 
-/// The flags that lead from `from` to `to`.
-std::string flags_to_select(const Profile& to, const Profile& from);
-
-/// The first profile, of this dialect's other versions and then of the other dialects, that acts on `call`.
-std::shared_ptr<const Profile> profile_that_accepts(const ast::HintCall& call, const Profile& profile);
-
 }  // namespace hintsight

@@ -14,6 +14,7 @@
 #include "syntax/hint_arguments.h"
 #include "syntax/hint_parser.h"
 #include "syntax/parser.h"
+#include "text/letters.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -43,7 +44,7 @@ class ClueScanner {
   Evidence scan() && {
     while (at_ < sql_.size() && clues_.size() < most_clues) {
       const std::string_view rest = sql_.substr(at_);
-      if (is_letter(rest[0]))
+      if (is_ascii(rest[0]) && starts_name(rest[0]))
         word();
       else if (rest[0] == '\'' || rest[0] == '"' || rest[0] == '`')
         quoted();
@@ -60,12 +61,6 @@ class ClueScanner {
   }
 
  private:
-  static bool is_letter(char letter) {
-    return letter == '_' || (ascii_lower(letter) >= 'a' && ascii_lower(letter) <= 'z');
-  }
-
-  static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
   /// Returns where `closer` starts.
   std::size_t skip_past(std::string_view closer) {
     const std::size_t end = std::min(sql_.find(closer, at_), sql_.size());
@@ -93,7 +88,7 @@ class ClueScanner {
 
   void word() {
     const std::size_t begin = at_;
-    while (at_ < sql_.size() && (is_letter(sql_[at_]) || is_digit(sql_[at_]))) ++at_;
+    while (at_ < sql_.size() && is_ascii(sql_[at_]) && in_name(sql_[at_])) ++at_;
     const std::string_view text = sql_.substr(begin, at_ - begin);
     const bool opens_block = same_name(last_word_, "select") || same_name(last_word_, "distinct");
     if (opens_block && same_name(text, "straight_join")) add(begin, at_, ast::HintForm::bare_word);
@@ -226,7 +221,7 @@ DialectChoice choose_dialect(std::string_view sql, std::string_view version) {
       if (fit.fitting >= most_fitting) best.push_back(profile);
       most_fitting = std::max(most_fitting, fit.fitting);
       if (dialect == dialects().front() && fit.fitting == fit.written) {
-        return {.version = std::string{version}, .from_hints = fit.fitting > 0};
+        return {.version = std::string{version}};
       }
     }
   }
@@ -234,7 +229,7 @@ DialectChoice choose_dialect(std::string_view sql, std::string_view version) {
 
   const Profile* chosen = &break_tie(std::move(best), sql, evidence, arena);
   const bool is_newest = chosen->version == chosen->releases.back().version;
-  return {.dialect = chosen->dialect, .version = is_newest ? "" : chosen->version_name, .from_hints = most_fitting > 0};
+  return {.dialect = chosen->dialect, .version = is_newest ? "" : chosen->version_name};
 }
 
 }  // namespace hintsight

@@ -7,8 +7,7 @@ namespace hintsight {
 
 struct DialectChoice {
   std::string dialect = "spark";
-  std::string version;      ///< Empty for the newest.
-  bool from_hints = false;  ///< False where the text has no hint to go by.
+  std::string version;  ///< Empty for the newest.
 };
 
 /// The dialect and version whose vocabulary fits most of the hints in `sql`; Spark on a tie. With `version`, only

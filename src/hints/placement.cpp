@@ -172,6 +172,7 @@ Edit comment_removal(std::string_view sql, Span comment) {
 
 std::optional<Verdict> judge_placement(const CheckedHint& hint, ast::Hints comments, const Profile& profile) {
   const ast::HintComment& comment = *hint.comment;
+  if (!comment.slot && !comment.unread) return std::nullopt;  // Its statement did not parse, so its place is unknown.
   const bool in_slot = belongs_in(*hint.definition, comment.slot) && comment.unread != ast::Unread::wrong_place;
   if (in_slot && !comment.unread)
     return hint.call->dropped ? std::optional{judge_cut_off(hint, profile)} : std::nullopt;

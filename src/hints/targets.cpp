@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hints/rule_names.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -44,7 +45,7 @@ Verdict unresolved_by(std::string_view rule, std::string reason) {
 Verdict judge_missing_target(const CheckedHint& hint, std::span<const Nameable> in_reach,
                              std::span<const Nameable> out_of_reach) {
   const std::string written = target_name(*hint.target);
-  const std::string_view last = std::string_view{written}.substr(written.rfind('.') + 1);
+  const std::string_view last = last_part(written);
   if (has_placeholder(written)) {
     return {.status = Status::undetermined, .reason = fmt::format("the value of `{}` is not known", written)};
   }

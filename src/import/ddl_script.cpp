@@ -88,7 +88,7 @@ bool read_ddl(std::string_view script, std::size_t first_line, Importer& importe
     const std::size_t line = first_line - 1 + positions[offset].line;
     const auto* use = std::get_if<ast::Use>(&form);
     if (use != nullptr && !use->name.empty()) importer.database = use->name.back().text;
-    apply_ddl(statement, sql, importer.database, importer.catalog());
+    apply_ddl(statement, sql, importer.database, importer.options.profile.get(), importer.catalog());
     if (const auto* create = std::get_if<const ast::CreateTable*>(&form)) {
       read_statistics_of((*create)->name, (*create)->properties, line, importer);
     } else if (const auto* alter = std::get_if<const ast::AlterTable*>(&form)) {

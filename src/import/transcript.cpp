@@ -10,6 +10,7 @@
 #include "import/json_documents.h"
 #include "text/names.h"
 #include "text/secrets.h"
+#include "text/spaces.h"
 
 namespace hintsight::importing {
 namespace {
@@ -204,20 +205,16 @@ class TranscriptReader {
 
 /// Without what a terminal or a web page adds: colours, NULs and blanks that do not break.
 std::string without_dressing(std::string_view text) {
-  constexpr std::string_view unbreakable_blank = "\u00A0";
   std::string plain;
   plain.reserve(text.size());
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\x1B' && text.substr(at + 1).starts_with('[')) {
       at = std::min(text.find_first_not_of("0123456789;?", at + 2), text.size());
-    } else if (text[at] == unbreakable_blank[0] && text.substr(at).starts_with(unbreakable_blank)) {
-      plain += ' ';
-      ++at;
     } else if (text[at] != '\0') {
       plain += text[at];
     }
   }
-  return plain;
+  return with_plain_spaces(plain);
 }
 
 bool read_text(std::string_view text, Importer& importer) {

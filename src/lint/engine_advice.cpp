@@ -54,6 +54,15 @@ constexpr std::array advice_by_engine{
     },
 };
 
+constexpr EngineAdvice general_advice{
+    .without_statistics = "the planner has to guess its size",
+    .collect = "ANALYZE TABLE {}",
+    .broadcast_fate = "every node holds all of it",
+    .avoid_broadcast = "ask for a shuffle",
+    .ask_broadcast = "ask for that of {table}",
+    .task = "task",
+};
+
 /// The listed partitions that have no row count, if the catalog counts any.
 std::vector<const Partition*> uncounted_partitions(const Partitioning& partitioning) {
   std::vector<const Partition*> uncounted;
@@ -90,7 +99,8 @@ std::string condition_for_uncounted(const Table& table) {
 }  // namespace
 
 const EngineAdvice& advice_for(const Statement& statement) {
-  return *std::ranges::find(advice_by_engine, statement.profile->engine, &EngineAdvice::engine);
+  const auto* const own = std::ranges::find(advice_by_engine, statement.profile->engine, &EngineAdvice::engine);
+  return own != advice_by_engine.end() ? *own : general_advice;
 }
 
 bool lacks_table_statistics(const Table& table, const EngineAdvice& advice) {

@@ -2,6 +2,8 @@
 #include <array>
 #include <map>
 
+#include "engines/hive/rule_names.h"
+#include "engines/impala/rule_names.h"
 #include "lint/rule.h"
 #include "profile/profile.h"
 #include "text/quantities.h"
@@ -41,46 +43,40 @@ void check_batch_shape(const Subject& subject, Findings& findings) {
            most->second.size(), most->first, format_bytes(*first.as<ScanFacts>()->stored_bytes), heavy_steps)
       .help =
       "run it on Hive on Tez instead if it takes past some ten minutes, if a restart after one failure costs too much, "
-      "if it "
-      "needs an ACID MERGE, or if it holds admission slots that interactive users share";
+      "if it needs an ACID MERGE, or if it holds admission slots that interactive users share";
 }
-
-constexpr std::string_view impala_fact_and_dimensions =
-    "--dialect impala --stat sales.rows=4000000000 --stat sales.bytes=300GB --stat stores.rows=90000 --stat "
-    "stores.bytes=4MB "
-    "--stat regions.rows=40 --stat regions.bytes=2KB --stat zones.rows=5 --stat zones.bytes=1KB";
 
 constexpr std::array impala_rule_list{
     LintRule{
-        .name = "join-hint-lost",
+        .name = impala::rule::hint_lost,
         .summary = "Impala reorders the tables, and a join hint vanishes on the way.",
         .rationale = "A join hint rides on the table that follows it. Impala puts the largest table first, where no "
-                     "join brings it "
-                     "in, and turns a left outer join with a small left input into a right one, which cannot "
-                     "broadcast. It warns of "
-                     "neither. STRAIGHT_JOIN keeps the order written.",
-        .flags = impala_fact_and_dimensions,
+                     "join brings it in, and turns a left outer join with a small left input into a right one, which "
+                     "cannot broadcast. It warns of neither. STRAIGHT_JOIN keeps the order written.",
+        .flags = "--dialect impala --stat sales.rows=4000000000 --stat sales.bytes=300GB --stat stores.rows=90000 "
+                 "--stat stores.bytes=4MB",
         .bad = "SELECT * FROM stores s JOIN /* +SHUFFLE */ sales f ON f.store_id = s.store_id",
         .good = "SELECT STRAIGHT_JOIN * FROM stores s JOIN /* +SHUFFLE */ sales f ON f.store_id = s.store_id",
     },
     LintRule{
-        .name = "broadcast-hint-inverted",
+        .name = impala::rule::inverted,
         .summary = "Impala swaps a join's inputs and keeps its BROADCAST, so the other table is broadcast.",
-        .rationale = "The hint says how the join is distributed, not which table is sent. Once the order is chosen, "
-                     "Impala swaps the "
-                     "inputs of any join that is cheaper so. STRAIGHT_JOIN keeps each input on its side.",
-        .flags = impala_fact_and_dimensions,
+        .rationale =
+            "The hint says how the join is distributed, not which table is sent. Once the order is chosen, Impala "
+            "swaps the inputs of any join that is cheaper so. STRAIGHT_JOIN keeps each input on its side.",
+        .flags = "--dialect impala --stat stores.rows=90000 --stat stores.bytes=4MB --stat regions.rows=40 --stat "
+                 "regions.bytes=2KB",
         .bad = "SELECT * FROM regions r CROSS JOIN /* +BROADCAST */ stores s",
         .good = "SELECT STRAIGHT_JOIN * FROM regions r CROSS JOIN /* +BROADCAST */ stores s",
     },
     LintRule{
-        .name = "hint-on-one-node",
+        .name = impala::rule::one_node,
         .severity = Severity::note,
         .summary = "A hint asks for a distribution in a plan that runs on one node.",
         .rationale = "With `num_nodes=1`, or where no operator sees `exec_single_node_rows_threshold` rows, Impala "
-                     "adds no exchange. "
-                     "The hint does no harm, and acts again once the tables have grown.",
-        .flags = impala_fact_and_dimensions,
+                     "adds no exchange. The hint does no harm, and acts again once the tables have grown.",
+        .flags = "--dialect impala --stat regions.rows=40 --stat regions.bytes=2KB --stat zones.rows=5 --stat "
+                 "zones.bytes=1KB",
         .bad = "SELECT * FROM regions r JOIN /* +SHUFFLE */ zones z ON r.zone_id = z.zone_id",
         .good = "SELECT * FROM regions r JOIN zones z ON r.zone_id = z.zone_id",
     },
@@ -89,18 +85,16 @@ constexpr std::array impala_rule_list{
         .severity = Severity::note,
         .summary = "An Impala statement has the shape of a batch job.",
         .rationale = "Impala keeps a statement's state in memory, and starts it again from the beginning if a node "
-                     "fails. Two or more "
-                     "full scans of a table of 100 GiB, under four or more joins, shuffled aggregates and windows, "
-                     "may be better off "
-                     "on Hive on Tez, which retries single tasks.",
-        .flags = impala_fact_and_dimensions,
+                     "fails. Two or more full scans of a table of 100 GiB, under four or more joins, shuffled "
+                     "aggregates and windows, may be better off on Hive on Tez, which retries single tasks.",
+        .flags = "--dialect impala --stat sales.rows=4000000000 --stat sales.bytes=300GB",
         .bad = "SELECT count(DISTINCT b.store_id) FROM sales a JOIN sales b ON a.member_id = b.member_id\n"
                "  JOIN stores s ON s.store_id = a.store_id JOIN regions r ON r.region_id = s.region_id",
         .good = "SELECT count(DISTINCT a.member_id) FROM sales a JOIN stores s ON s.store_id = a.store_id",
         .check = check_batch_shape,
     },
     LintRule{
-        .name = "hive-discards-hint",
+        .name = hive::rule::discarded,
         .summary = "Hive discards every MAPJOIN or STREAMTABLE under these settings.",
         .rationale = "Tez never reads either hint. MapReduce does only with `hive.cbo.enable=false`, and for MAPJOIN "
                      "also `hive.ignore.mapjoin.hint=false`. A table that is small enough is broadcast without a hint. "

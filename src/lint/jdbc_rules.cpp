@@ -39,8 +39,8 @@ SELECT * FROM src)",
         .summary = "The bounds or the hash field leave most reads empty, or most rows to one read.",
         .rationale = "`lowerBound` and `upperBound` only place the cuts: the first read takes all rows below them and "
                      "all nulls, and the last all rows above. Bounds that were copied from the first load therefore "
-                     "give one task all that has come since. Likewise, a column with fewer values than there are "
-                     "reads cannot fill them. `explain` prints each read's share of the rows.",
+                     "give one task all that has come since. Likewise, a column with fewer values than there are reads "
+                     "cannot fill them. `explain` prints each read's share of the rows.",
         .flags = "--dialect spark",
         .catalog = jdbc_example_catalog,
         .bad = R"(CREATE TEMPORARY VIEW src USING jdbc OPTIONS (
@@ -52,10 +52,10 @@ SELECT * FROM src)",
     LintRule{
         .name = jdbc::rule::too_many_connections,
         .summary = "A read or write may open more than 100 connections at once.",
-        .rationale = "Each partition that is read or written holds a connection of its own, and a large cluster runs "
-                     "them all together. A database that also serves an application soon refuses connections, or "
-                     "slows down for everyone. For a write, `numPartitions` is the limit: Spark merges partitions "
-                     "down to it.",
+        .rationale =
+            "Each partition that is read or written holds a connection of its own, and a large cluster runs them all "
+            "together. A database that also serves an application soon refuses connections, or slows down for "
+            "everyone. For a write, `numPartitions` is the limit: Spark merges partitions down to it.",
         .flags = "--dialect spark",
         .bad = R"(CREATE TEMPORARY VIEW src USING jdbc OPTIONS (
   url 'jdbc:postgresql://db/shop', dbtable 'shop.orders',
@@ -143,8 +143,8 @@ SELECT * FROM src)",
         .name = jdbc::rule::default_fetch_size,
         .severity = Severity::note,
         .summary = "An Oracle table of unknown size is read with no fetch size.",
-        .rationale = "Oracle's driver fetches 10 rows in each round trip, which is slow for all but small tables. "
-                     "With the table's size in the catalog, this is `jdbc-small-fetch-size` or nothing.",
+        .rationale = "Oracle's driver fetches 10 rows in each round trip, which is slow for all but small tables. With "
+                     "the table's size in the catalog, this is `jdbc-small-fetch-size` or nothing.",
         .flags = "--dialect spark",
         .bad = R"(CREATE TEMPORARY VIEW src USING jdbc OPTIONS (
   url 'jdbc:oracle:thin:@db/shop', dbtable 'shop.orders');

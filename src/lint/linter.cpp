@@ -71,6 +71,12 @@ bool is_cause_of(const Observation& refused, const Hint& hint) {
          (hint.verdict.status == Status::misplaced && refused.span == hint.comment_span);
 }
 
+/// In a comment that does not parse, which word is a hint and which its argument is only our guess.
+bool is_garbled_by(const Observation& refused, const Hint& hint) {
+  return refused.rule == refusal::syntax_error && hint.comment_span.contains(refused.span) &&
+         hint.comment_span != refused.span;
+}
+
 /// A hint for which the engine refuses the statement gives one finding, not two: the error, with the verdict's advice.
 void add_verdicts(const Statement& statement, std::vector<Observation>& found) {
   std::optional<Observation> refused = statement.refusal;
@@ -83,7 +89,7 @@ void add_verdicts(const Statement& statement, std::vector<Observation>& found) {
       explained = true;
       if (refused->help.empty()) refused->help = std::move(finding.help);
       if (!refused->fix) refused->fix = std::move(finding.fix);
-    } else {
+    } else if (!refused || !is_garbled_by(*refused, hint)) {
       found.push_back(std::move(finding));
     }
   }

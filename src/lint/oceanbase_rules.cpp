@@ -25,8 +25,8 @@ constexpr std::array oceanbase_rule_list{
         .name = oceanbase::rule::unknown_block,
         .summary = "A hint is aimed at a query block that the statement does not have.",
         .rationale =
-            "Blocks are called `SEL$1`, `SEL$2` and so on, in the order in which the engine resolves them, so "
-            "a new subquery can renumber them. QB_NAME gives a block a name that lasts, and takes its number away.",
+            "Blocks are called `SEL$1`, `SEL$2` and so on, in the order in which the engine resolves them, so a new "
+            "subquery can renumber them. QB_NAME gives a block a name that lasts, and takes its number away.",
         .flags = "--dialect oceanbase",
         .bad = "SELECT /*+ FULL(@SEL$3 s) */ * FROM (SELECT MAX(pay) FROM staff s) best",
         .good = "SELECT /*+ FULL(@SEL$2 s) */ * FROM (SELECT MAX(pay) FROM staff s) best",
@@ -77,10 +77,9 @@ constexpr std::array oceanbase_rule_list{
         .name = oceanbase::rule::degree_limited,
         .fate = "is not honoured",
         .summary = "A configured limit lowers the degree that a PARALLEL hint asks for.",
-        .rationale =
-            "A plan that sorts, groups or repartitions runs its producers and consumers together, and so needs "
-            "twice its degree in threads. It gets no more than `parallel_max_servers`, or in OceanBase "
-            "`parallel_servers_target`, on each of `cluster.nodes` servers.",
+        .rationale = "A plan that sorts, groups or repartitions runs its producers and consumers together, and so "
+                     "needs twice its degree in threads. It gets no more than `parallel_max_servers`, or in OceanBase "
+                     "`parallel_servers_target`, on each of `cluster.nodes` servers.",
         .flags = "--dialect oceanbase --set parallel_servers_target=16",
         .bad = "SELECT /*+ PARALLEL(16) */ dept, SUM(pay) FROM staff GROUP BY dept",
         .good = "SELECT /*+ PARALLEL(8) */ dept, SUM(pay) FROM staff GROUP BY dept",
@@ -134,9 +133,8 @@ constexpr std::array oceanbase_rule_list{
     LintRule{
         .name = oceanbase::rule::load_memory,
         .summary = "A load by NONE needs 1 GiB or more for its buffers.",
-        .rationale =
-            "Under NONE every thread loads every partition, and keeps 512 KB for each: about 1.5 MB if the table "
-            "is compressed.",
+        .rationale = "Under NONE every thread loads every partition, and keeps 512 KB for each: about 1.5 MB if the "
+                     "table is compressed.",
         .flags = "--dialect oracle",
         .catalog = ledger_in_many_partitions,
         .bad = "INSERT /*+ ENABLE_PARALLEL_DML PARALLEL(16) PQ_DISTRIBUTE(ledger, NONE) */\nINTO ledger SELECT * FROM "
@@ -147,9 +145,8 @@ constexpr std::array oceanbase_rule_list{
     LintRule{
         .name = oceanbase::rule::order_by_hint,
         .summary = "Only an index hint decides which rows ROWNUM keeps.",
-        .rationale =
-            "A page that is cut from a scan in index order is right only while the hint holds. If the index is "
-            "dropped or the table gets an alias, the statement returns other rows, with no error.",
+        .rationale = "A page that is cut from a scan in index order is right only while the hint holds. If the index "
+                     "is dropped or the table gets an alias, the statement returns other rows, with no error.",
         .flags = "--dialect oracle",
         .bad = "SELECT /*+ INDEX_DESC(n news_pk) */ title FROM news n WHERE ROWNUM <= 10",
         .good = "SELECT title FROM (SELECT title FROM news ORDER BY id DESC) WHERE ROWNUM <= 10",

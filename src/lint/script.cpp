@@ -12,6 +12,7 @@
 #include "extract/markers.h"
 #include "hints/dialect_choice.h"
 #include "profile/profile.h"
+#include "text/positions.h"
 
 namespace hintsight {
 
@@ -49,6 +50,7 @@ Observation dialect_wanted(const Observation& refused) {
 
 Script::Script(Source source, const CheckOptions& options)
     : options_(options.analysis),
+      watch_(options.watch),
       guessed_(!options_.profile && options_.dialect.empty()),
       is_file_(may_hold_sql(source.path)) {
   if (guessed_) {
@@ -88,6 +90,7 @@ void Script::analyze(const std::function<void(const Piece&, Statement, const Ana
       if (statement.refusal && is_refused_by_dialect(piece, *statement.refusal) && guess_is_blind()) {
         statement.refusal = dialect_wanted(*statement.refusal);
       }
+      if (watch_) watch_(statement, text_at(piece.sql.text(), statement.span));
       receive(piece, std::move(statement), analyzer);
     });
   }

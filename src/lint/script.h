@@ -26,6 +26,7 @@ class Script {
   [[nodiscard]] bool has_hints() const;
 
   Options options_;
+  decltype(CheckOptions::watch) watch_;
   Extraction extraction_;
   bool guessed_ = false;
   bool is_file_ = false;  ///< By its name; SQL that is typed or piped in was meant for us.

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "catalog/spellings.h"
 #include "lint/engine_advice.h"
 #include "lint/rule.h"
 #include "lint/sizes.h"
@@ -107,7 +108,7 @@ bool is_too_large(const Subject& subject, const PlanNode& input, const KnownSize
         size.scan != nullptr && size.scan->definition != nullptr ? size.scan->definition->format : std::string_view{};
     if (size.rows && input.rows > 0 && input.bytes) {
       held = std::max(held, *size.rows * *input.bytes / *input.rows);
-    } else if (format == "parquet" || format == "orc") {
+    } else if (is_columnar(format)) {
       held *= *expansion;
     }
   }

@@ -75,9 +75,13 @@ std::optional<std::string_view> Profile::nearest_hint(std::string_view name) con
 
 std::span<const std::string_view> dialects() {
   static const auto all = [] {
+    // These are preferred in this order; any other file of rules/ comes after them.
     std::vector<std::string_view> names{"spark",     "databricks",       "impala", "hive",
                                         "oceanbase", "oceanbase-oracle", "oracle"};
-    std::erase_if(names, [](std::string_view name) { return embedded_rules(fmt::format("{}.json", name)).empty(); });
+    for (const EmbeddedFile& file : embedded_files) {
+      const std::string_view name = file.name.substr(0, file.name.rfind('.'));
+      if (!name.contains('/') && !std::ranges::contains(names, name)) names.push_back(name);
+    }
     return names;
   }();
   return all;

@@ -101,15 +101,16 @@ bool holds_in(const Json& entry, Version version) {
   return !entry.contains("until") || version <= read_version(entry["until"].get<std::string>());
 }
 
-const Release& choose_release(const Profile& profile, std::string_view wanted) {
+const Release& choose_release(const Profile& profile, std::string_view wanted, std::string_view help) {
   if (wanted.empty()) return profile.releases.back();
   const auto [major, minor] = read_wanted_version(wanted);
   for (const Release& release : std::views::reverse(profile.releases)) {
     const bool any_minor = !minor || !release.name.contains('.');
     if (major == release.version.major && (any_minor || minor == release.version.minor)) return release;
   }
-  throw UsageError(fmt::format("{} `{}` is not modelled; the versions are {}", profile.title, wanted,
-                               fmt::join(std::views::transform(profile.releases, &Release::name), ", ")));
+  throw UsageError(fmt::format("{} `{}` is not modelled; the versions are {}{}{}", profile.title, wanted,
+                               fmt::join(std::views::transform(profile.releases, &Release::name), ", "),
+                               help.empty() ? "" : ": ", help));
 }
 
 void read_arguments(const Json& arguments, HintDefinition& hint) {
@@ -238,8 +239,8 @@ void read_spelling(const Json& entry, ValueSpelling& spelling) {
 
 /// What holds for every version.
 void read_identity(const Json& file, Profile& profile) {
-  allow_keys(file, {"title", "engine", "extends", "versions", "hint_grammar", "on_unknown", "strict_slots", "spelling",
-                    "hints", "settings", "capabilities", "constants", "source"});
+  allow_keys(file, {"title", "engine", "extends", "versions", "versions_help", "hint_grammar", "on_unknown",
+                    "strict_slots", "spelling", "hints", "settings", "capabilities", "constants", "source"});
   read_field(file, "title", profile.title);
   read_field(file, "engine", profile.engine);
   read_slots(file, "strict_slots", profile.strict_slots);
@@ -300,7 +301,7 @@ Profile read_rules(std::string_view dialect, std::string_view version) {
       {.name = "cluster.nodes", .type = SettingDefinition::Type::integer, .default_value = "1", .min = 1});
   const std::vector<RulesFile> files = files_of(dialect);
   for (const RulesFile& file : files) within(file.path, [&] { read_identity(file.json, profile); });
-  const Release& release = choose_release(profile, version);
+  const Release& release = choose_release(profile, version, files.back().json.value("versions_help", ""));
   profile.version = release.version;
   profile.version_name = release.name;
   for (const RulesFile& file : files) within(file.path, [&] { read_contents(file.json, profile); });

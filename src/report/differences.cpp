@@ -22,13 +22,6 @@ constexpr auto change_names = std::to_array<std::string_view>(
 
 std::string_view change_name(const Difference& difference) { return change_names[std::to_underlying(difference.kind)]; }
 
-std::string spoken(std::string_view name) {
-  std::string words{name};
-  std::ranges::replace(words, '_', ' ');
-  std::ranges::replace(words, '-', ' ');
-  return words;
-}
-
 std::string input_title(const std::vector<std::string>& tables) {
   constexpr std::size_t most_named = 3;
   if (tables.size() < 2) return tables.empty() ? "a row source" : tables.front();

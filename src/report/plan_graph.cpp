@@ -9,6 +9,7 @@
 #include <span>
 
 #include "report/vocabulary.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 #include "text/quantities.h"
 
@@ -126,15 +127,14 @@ std::string estimates_text(const PlanNode& node) {
 std::string PlanCard::title() const {
   const auto* scan = main().as<ScanFacts>();
   if (scan == nullptr) return main().name;
-  const std::string table = scan->table.contains('(') ? scan->table : scan->table.substr(scan->table.rfind('.') + 1);
+  const std::string table{scan->table.contains('(') ? scan->table : last_part(scan->table)};
   return scan->alias.empty() || same_name(scan->alias, table) ? table : fmt::format("{} {}", table, scan->alias);
 }
 
 std::string PlanCard::subtitle() const {
   const PlanNode& node = main();
   if (const auto* join = node.as<JoinFacts>()) {
-    std::string type{name_of(join->type)};
-    std::ranges::replace(type, '_', ' ');
+    std::string type = spoken(name_of(join->type));
     const bool has_names = !join->keys.empty() && !join->keys.front().right.column_name.empty();
     if (has_names)
       type += fmt::format(" on {}{}", join->keys.front().right.column_name, join->keys.size() > 1 ? ", \u2026" : "");
@@ -157,8 +157,7 @@ std::string PlanCard::flow() const {
 std::string PlanCard::movement() const {
   const auto* facts = exchange != nullptr ? exchange->as<ExchangeFacts>() : nullptr;
   if (facts == nullptr) return {};
-  std::string method{facts->method == ExchangeMethod::single ? "gather" : name_of(facts->method)};
-  std::ranges::replace(method, '_', ' ');
+  const std::string method = facts->method == ExchangeMethod::single ? "gather" : spoken(name_of(facts->method));
   return facts->partitions > 1 ? fmt::format("{} {}", method, *facts->partitions) : method;
 }
 

@@ -49,7 +49,12 @@ constexpr std::array inquiries_by_dialect{
 };
 
 const Inquiries& inquiries_for(const Profile& profile) {
-  return *std::ranges::find(inquiries_by_dialect, profile.dialect, &Inquiries::dialect);
+  static constexpr Inquiries none;
+  for (const std::string_view name : {std::string_view{profile.dialect}, std::string_view{profile.engine}}) {
+    const auto* const found = std::ranges::find(inquiries_by_dialect, name, &Inquiries::dialect);
+    if (found != inquiries_by_dialect.end()) return *found;
+  }
+  return none;
 }
 
 bool is_standard_quoting(const Profile& profile) {
@@ -100,7 +105,7 @@ std::vector<std::string> inquiry_commands(const Needs::OfTable& need) {
   const auto add = [&](std::string_view form, std::string_view column = {}) {
     std::string command = fmt::format(fmt::runtime(form), table_sql(need.name, profile),
                                       identifier_sql(column, profile), dictionary_condition(need.name, profile));
-    if (!std::ranges::contains(commands, command)) commands.push_back(std::move(command));
+    if (!command.empty() && !std::ranges::contains(commands, command)) commands.push_back(std::move(command));
   };
   if (need.size) add(inquiries.size);
   if (need.columns) add(inquiries.columns);

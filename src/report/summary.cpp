@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "extract/markers.h"
 #include "hintsight/extract.h"
 #include "report/findings_text.h"
 #include "report/vocabulary.h"
@@ -28,9 +29,9 @@ void note_what_is_awaited(Summary& summary, const Statement& statement) {
   for (const Hint& hint : statement.hints) {
     if (hint.listed_before || hint.verdict.status != Status::undetermined) continue;
     const std::string& reason = hint.verdict.reason;
-    if (has_placeholder(hint.text) || has_placeholder(reason) || reason.contains("placeholder")) {
+    if (has_placeholder(hint.text) || has_placeholder(reason) || extraction::mentions_word(reason, "placeholder")) {
       summary.awaits_variables = true;
-    } else if (!reason.contains("view")) {
+    } else if (!extraction::mentions_word(reason, "view")) {
       awaits_catalog = true;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -50,6 +51,13 @@ std::string_view name_of(ExchangeMethod method) {
 std::string_view name_of(NodeKind kind) {
   return spelling<NodeKind::other>(kind, "scan", "join", "exchange", "write", "filter", "project", "aggregate", "sort",
                                    "window", "union", "limit", "values", "coalesce", "other");
+}
+
+std::string spoken(std::string_view name) {
+  std::string words{name};
+  std::ranges::replace(words, '_', ' ');
+  std::ranges::replace(words, '-', ' ');
+  return words;
 }
 
 std::optional<Severity> severity_named(std::string_view name) {

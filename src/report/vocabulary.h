@@ -20,6 +20,9 @@ std::string_view name_of(InputDistribution distribution);
 std::string_view name_of(ExchangeMethod method);
 std::string_view name_of(NodeKind kind);
 
+/// `left outer` for `left_outer`, `hint lost` for `hint-lost`.
+std::string spoken(std::string_view name);
+
 /// Nothing for any other word, such as `off` or `never`.
 std::optional<Severity> severity_named(std::string_view name);
 

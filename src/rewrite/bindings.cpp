@@ -8,6 +8,7 @@
 #include "rewrite/result_hints.h"
 #include "syntax/hint_arguments.h"
 #include "syntax/hint_parser.h"
+#include "text/dotted_names.h"
 #include "text/edits.h"
 #include "text/positions.h"
 
@@ -66,7 +67,7 @@ class BindingEdits {
     const ast::HintComment& comment = *outline_.comment_of(*call);
     const QueryBlock* block = outline_.block_of(comment);
     const WrittenTable* item = outline_.item_of(comment);
-    if (item == nullptr && block != nullptr && hint.target) item = block->item_called(split(*hint.target, '.').back());
+    if (item == nullptr && block != nullptr && hint.target) item = block->item_called(last_part(*hint.target));
     const auto reads_table = [&](const Territory& territory) {
       return std::ranges::any_of(outline_.items(), [&](const WrittenTable& one) {
         return one.is_table(binding_.table) && territory.holds(one.table->span);

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "rewrite/planned_joins.h"
+#include "text/dotted_names.h"
 
 namespace hintsight {
 namespace {
@@ -71,7 +72,7 @@ std::expected<Meaning, std::string> meaning_of(const Hint& hint, const Wording& 
   if (item == nullptr && hint.target) {
     const bool is_grouped = !std::ranges::contains(call.arguments, hint.target_span, &ast::HintArgument::span);
     if (is_grouped) return std::unexpected("it names the result of a join");
-    item = block->item_called(split(*hint.target, '.').back());
+    item = block->item_called(last_part(*hint.target));
     if (item == nullptr) return std::unexpected("its table is not one of this block's");
   }
   item = joined_item(item, *block);

@@ -24,6 +24,9 @@ bool holds_query(const Sql::ParensContext* parens) {
 
 ast::Query* query_in(Builder& builder, const Sql::ParensContext* parens) {
   if (parens->subquery != nullptr) return build_query(builder, parens->subquery);
+  if (!parens->clauses.empty() && builder.has(Feature::subqueries_start_bare)) {
+    refuse_unexpected(first_token(parens->clauses.front()), "`)`", "take the parentheses off the first query");
+  }
   return add_clauses(builder, {.query = query_in(builder, inner_parens(parens)), .parenthesized = true},
                      parens->clauses);
 }
@@ -222,7 +225,9 @@ class OperandChain {
   }
 
   ast::Expr* with_call_clause(ast::Expr* call, const Sql::SuffixContext* suffix) {
-    if (call->kind != ExprKind::call) refuse_unexpected(first_token(suffix), "");
+    if (call->kind != ExprKind::call || (first_->says("decode") && builder_.has(Feature::decode_is_case))) {
+      refuse_unexpected(first_token(suffix), "");
+    }
     ast::CallClauses clauses = call->clauses != nullptr ? *call->clauses : ast::CallClauses{};
     if (suffix->value != nullptr) clauses.filter = build_expr(builder_, suffix->value);
     if (suffix->order != nullptr) clauses.order_by = build_sort_items(builder_, suffix->order);

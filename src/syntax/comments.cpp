@@ -17,6 +17,8 @@ constexpr std::size_t slot_count = static_cast<std::size_t>(HintSlot::after_crea
 /// A slot that each table or condition has; a block or a statement has one of the others.
 bool is_repeated(HintSlot slot) { return slot >= HintSlot::after_join && slot <= HintSlot::after_predicate; }
 
+bool is_read(const ast::HintComment& comment) { return comment.slot && !comment.unread; }
+
 struct NearestSite {
   std::uint32_t offset = 0;
   std::size_t levels_out = 0;  ///< Parentheses between the comment and the site.
@@ -93,14 +95,25 @@ ast::Hints HintComments::after(const Token* token, HintSlot slot) {
 List<const ast::HintComment*> HintComments::finish(std::span<const Token> tokens, bool parsed) {
   if (comments_.empty()) return {};
   add_evident_slots(tokens, parsed);
-  const bool knows_every_slot = parsed || !std::ranges::contains(dialect_->hint_slots, HintSlot::after_table);
   for (ast::HintComment* comment : comments_) {
-    if (!comment->unread && !comment->slot && knows_every_slot) comment->unread = ast::Unread::wrong_place;
+    if (!comment->unread && !comment->slot && (parsed || is_surely_no_slot(*comment, tokens))) {
+      comment->unread = ast::Unread::wrong_place;
+    }
     read(*comment);
   }
-  std::erase_if(comments_, [](const ast::HintComment* comment) { return comment->unread && comment->calls.empty(); });
+  std::erase_if(comments_,
+                [](const ast::HintComment* comment) { return !is_read(*comment) && comment->calls.empty(); });
   find_homes(tokens);
   return arena_->map(comments_, [](const ast::HintComment* comment) { return comment; });
+}
+
+/// In a statement that did not parse, a word before the comment may be a mistyped SELECT, or a table with its own slot.
+bool HintComments::is_surely_no_slot(const ast::HintComment& comment, std::span<const Token> tokens) const {
+  if (std::ranges::contains(dialect_->hint_slots, HintSlot::after_table)) return false;
+  const auto next =
+      std::ranges::lower_bound(tokens, comment.span.begin, {}, [](const Token& one) { return one.span.begin; });
+  return next == tokens.begin() || !next[-1].is(Sql::IDENTIFIER) ||
+         next[-1].says("all", "distinct", "from", "join", "where");
 }
 
 /// A SELECT has its slot even where it is not planned, as among the options of a function.
@@ -121,7 +134,7 @@ void HintComments::add_evident_slots(std::span<const Token> tokens, bool parsed)
 
 void HintComments::read(ast::HintComment& comment) {
   if (comment.unread == ast::Unread::wrong_form || comment.unread == ast::Unread::line_break) return;
-  if (comment.unread && !dialect_->has(Feature::hints_are_syntax)) {
+  if (!is_read(comment) && !dialect_->has(Feature::hints_are_syntax)) {
     comment.calls = parse_intended_hints(sql_, comment.body, comment.form, *profile_, *arena_);
     return;
   }

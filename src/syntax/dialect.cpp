@@ -63,6 +63,8 @@ constexpr auto feature_texts = std::to_array<FeatureText>({
     {"star_except", "`* EXCEPT`"},
     {"strict_literals", "refusing an impossible date or an empty name while parsing"},
     {"identifier_clause", "IDENTIFIER(...)"},
+    {"decode_is_case", "reading `decode` as a CASE, which takes no OVER"},
+    {"subqueries_start_bare", "refusing a subquery expression that goes on after a query in parentheses"},
     {"string_aliases", "a string as an alias"},
     {"clauses_without_from", "this clause in a SELECT without FROM"},
     {"from_first", "a query that starts with FROM"},

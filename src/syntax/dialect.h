@@ -57,6 +57,8 @@ enum class Feature : std::uint8_t {
   star_except,
   strict_literals,
   identifier_clause,
+  decode_is_case,
+  subqueries_start_bare,
   // Queries
   string_aliases,
   clauses_without_from,

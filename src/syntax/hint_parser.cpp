@@ -192,7 +192,7 @@ std::optional<Observation> check_strictly(HintTokens& tokens, HintCalls& calls, 
     if (inside || (!call.parenthesized && call.span.end == fault.begin)) call.broken = true;
     if (inside && profile.hint(call.name.text) == nullptr) {
       error.help =
-          fmt::format("{}  has no hint `{}`: correct its name, or remove it", profile.title, upper(call.name.text));
+          fmt::format("{} has no hint `{}`: correct its name, or remove it", profile.title, upper(call.name.text));
       error.fix.reset();
     }
   }

@@ -4,21 +4,19 @@
 #include <array>
 
 #include "syntax/hint_tokens.h"
+#include "text/letters.h"
 #include "text/limits.h"
 
 namespace hintsight::syntax {
 namespace {
 
-constexpr bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_ascii_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 constexpr bool is_wide(char letter) { return static_cast<unsigned char>(letter) >= 0x80; }
 
 constexpr auto plain_name_letters = [] {
   std::array<bool, 256> letters{};
   for (char letter = '0'; letter <= 'z'; ++letter) {
-    const char small = ascii_lower(letter);
-    letters[static_cast<unsigned char>(letter)] =
-        is_decimal_digit(letter) || letter == '_' || (small >= 'a' && small <= 'z');
+    letters[static_cast<unsigned char>(letter)] = in_name(letter);
   }
   return letters;
 }();
@@ -167,7 +165,7 @@ bool Scanner::is_alone_on_line() const {
 /// `db .1st`, in a dialect where no letter but an exponent's can follow a number.
 bool Scanner::digits_start_field() const {
   std::size_t ahead = 1;
-  while (is_decimal_digit(peek(ahead))) ++ahead;
+  while (is_digit(peek(ahead))) ++ahead;
   return is_plain_letter(peek(ahead)) && ascii_lower(peek(ahead)) != 'e' && !dialect_->has(Feature::number_suffixes);
 }
 
@@ -240,7 +238,7 @@ bool Scanner::scan_bracketed_hint(std::vector<Comment>& comments) {
 
 TokenType Scanner::scan_token(const Token* previous) {
   const char first = peek();
-  if (is_decimal_digit(first)) {
+  if (is_digit(first)) {
     const bool is_field = previous != nullptr && previous->is(Sql::DOT) && previous->span.end == at_;
     return is_field ? scan_word() : scan_number();
   }
@@ -253,7 +251,7 @@ TokenType Scanner::scan_token(const Token* previous) {
     case '.': {
       const bool ends_name =
           previous != nullptr && previous->is(Sql::IDENTIFIER, Sql::QUOTED) && previous->span.end == at_;
-      return is_decimal_digit(peek(1)) && !ends_name && !digits_start_field() ? scan_number() : scan_symbol();
+      return is_digit(peek(1)) && !ends_name && !digits_start_field() ? scan_number() : scan_symbol();
     }
     case '@': {
       const std::size_t marks = peek(1) == '@' ? 2 : 1;
@@ -287,14 +285,14 @@ TokenType Scanner::scan_word() {
 TokenType Scanner::scan_number() {
   const std::size_t begin = at_;
   const auto skip_digits = [this] {
-    while (is_decimal_digit(peek())) ++at_;
+    while (is_digit(peek())) ++at_;
   };
   skip_digits();
   const bool has_point = peek() == '.';
   if (has_point) ++at_;
   skip_digits();
   const std::size_t exponent = peek(1) == '+' || peek(1) == '-' ? 2 : 1;
-  if (ascii_lower(peek()) == 'e' && is_decimal_digit(peek(exponent))) at_ += exponent;
+  if (ascii_lower(peek()) == 'e' && is_digit(peek(exponent))) at_ += exponent;
   skip_digits();
 
   const std::size_t digits_end = at_;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "text/names.h"
+#include "text/spaces.h"
 
 namespace hintsight {
 namespace {
@@ -32,7 +33,8 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_bytes(std::string_view text) {
-  text = trim(text);
+  const std::string spaced = with_plain_spaces(text);
+  text = trim(spaced);
   const std::size_t digits = std::min(text.find_first_not_of("+-.0123456789"), text.size());
   const std::string unit = lower(trim(text.substr(digits)));
   const std::string_view amount = text.substr(0, digits);

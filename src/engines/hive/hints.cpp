@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engines/hive/rule_names.h"
 #include "hints/targets.h"
 #include "plan/traversal.h"
 #include "text/names.h"
@@ -91,7 +92,7 @@ class HintResolver {
 
   [[nodiscard]] std::optional<Verdict> reason_to_discard(std::string_view name) const {
     const bool is_map_join = name == "MAPJOIN";
-    Verdict verdict{.status = Status::inapplicable, .rule = "hive-discards-hint"};
+    Verdict verdict{.status = Status::inapplicable, .rule = rule::discarded};
     if (!runs_on_map_reduce(settings_)) {
       verdict.reason = fmt::format("Hive on Tez discards {}, whatever the settings", name);
       verdict.help = is_map_join

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engines/impala/physical.h"
+#include "optimize/join_sides.h"
 #include "text/names.h"
 #include "text/quantities.h"
 
@@ -42,9 +43,7 @@ class JoinChooser {
   }
 
   /// The input whose unmatched rows are kept, or that a semi join puts out, must be streamed.
-  [[nodiscard]] bool can_be_small(Side side) const {
-    return !preserves(join_.type, side) && outputs(join_.type, opposite(side));
-  }
+  [[nodiscard]] bool can_be_small(Side side) const { return can_broadcast(join_.type, side); }
 
   [[nodiscard]] std::vector<HintId> hints_on(Side side, bool streams) const {
     if (hints_.on_inputs.empty()) return {};

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "catalog/spellings.h"
 #include "engines/impala/selectivity.h"
 #include "engines/impala/single_node.h"
 
@@ -9,7 +10,7 @@ namespace {
 /// The values that a scan's own conditions leave of one column: 1 for an equality, n for a list.
 std::optional<double> values_left_by_scan(const Session& session, const Node& scan, Expr key) {
   const Table* table = session.context.relation(scan.as<ScanStep>()->relation).table.get();
-  if (table == nullptr || (table->format != "parquet" && table->format != "orc")) return std::nullopt;
+  if (table == nullptr || !is_columnar(table->format)) return std::nullopt;
   for (const Expr condition : scan.conditions) {
     const Exprs operands = condition->operands;
     const bool picks = condition->is(Comparison::equal) || condition->is(ExprKind::in_list);

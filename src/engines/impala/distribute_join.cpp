@@ -6,6 +6,7 @@
 
 #include "engines/impala/distribute.h"
 #include "engines/impala/hints.h"
+#include "optimize/join_sides.h"
 #include "text/quantities.h"
 
 namespace hintsight::impala {
@@ -61,7 +62,7 @@ class JoinDistributor {
 
   /// True to broadcast.
   bool choose() {
-    const bool must_partition = preserves(join_.type, Side::right) || join_.type == JoinType::right_semi;
+    const bool must_partition = !can_broadcast(join_.type, Side::right);
     if (join_.keys.empty()) {
       if (must_partition) refuse_nested_loop();
       explain("with no equality between its inputs it is a nested loop, which always broadcasts");
@@ -180,7 +181,7 @@ class JoinDistributor {
     }
     for (const Side side : both_sides)
       node_.input(side) = add_exchange(session_, node_.input(side), ExchangeMethod::hash, keys_[side]);
-    const bool keeps_right = preserves(join_.type, Side::right) || join_.type == JoinType::right_semi;
+    const bool keeps_right = !can_broadcast(join_.type, Side::right);
     node_.placement = join_.type == JoinType::full_outer
                           ? Placement{.kind = Placement::Kind::random}
                           : node_.input(keeps_right ? Side::right : Side::left)->placement;

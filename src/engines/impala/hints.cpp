@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "engines/impala/rule_names.h"
+#include "optimize/join_sides.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 #include "text/quantities.h"
 
@@ -67,7 +70,7 @@ Verdict judge_broadcast(const Session& session, const Node& node, HintId id) {
                               input)
                         : fmt::format("Impala swaps the inputs, which makes it a {}, and that is always partitioned",
                                       join_type_name(join.type)),
-          .rule = broadcasts ? "broadcast-hint-inverted" : "join-hint-lost",
+          .rule = broadcasts ? rule::inverted : rule::hint_lost,
           .help = fmt::format("write SELECT STRAIGHT_JOIN to keep {} on the right, or remove the hint", input),
           .fix = node.input()->bytes() <= largest_revived_broadcast ? keep_written_order(session, join.select, id)
                                                                     : std::nullopt};
@@ -113,8 +116,7 @@ bool is_nested_collection(const PlanContext& context, const RelationInfo& relati
   const std::size_t dot = relation.name.find('.');
   return relation.table == nullptr && dot != std::string_view::npos &&
          std::ranges::any_of(context.relations(), [&](const RelationInfo& owner) {
-           return same_name(relation.name.substr(0, dot),
-                            owner.alias.empty() ? owner.name.substr(owner.name.rfind('.') + 1) : owner.alias);
+           return same_name(relation.name.substr(0, dot), owner.alias.empty() ? last_part(owner.name) : owner.alias);
          });
 }
 
@@ -146,7 +148,7 @@ std::string_view join_type_name(JoinType type) {
 
 void check_join_hints(Session& session, const op::Join& join) {
   const List<HintId> ids = session.live(join.hints);
-  const bool must_partition = preserves(join.type, Side::right) || join.type == JoinType::right_semi;
+  const bool must_partition = !can_broadcast(join.type, Side::right);
   for (const HintId id : ids) {
     const bool broadcasts = asks_broadcast(session, id);
     Verdict verdict{.status = Status::inapplicable, .help = "remove the hint"};
@@ -175,7 +177,7 @@ void lose_join_hints(Session& session, const FromItem& item, const Node& planned
         id, {.status = Status::inapplicable,
              .reason = fmt::format(
                  "{} is the largest input, so Impala puts it first, and the hint on its join is dropped", input),
-             .rule = "join-hint-lost",
+             .rule = rule::hint_lost,
              .help = fmt::format("write {} first and hint the join of the smaller input, or write SELECT STRAIGHT_JOIN",
                                  input),
              .fix = is_harmless ? keep_written_order(session, select, id) : std::nullopt});
@@ -197,7 +199,7 @@ void judge_join_hints(Session& session, Node& node, std::string_view single_node
     if (!single_node_cause.empty()) {
       verdict = {.status = Status::inapplicable,
                  .reason = fmt::format("the plan runs on one node, as {}", single_node_cause),
-                 .rule = "hint-on-one-node"};
+                 .rule = rule::one_node};
     } else {
       verdict = asks_broadcast(session, id) ? judge_broadcast(session, node, id) : judge_shuffle(session, node);
     }

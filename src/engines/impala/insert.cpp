@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engines/impala/distribute.h"
+#include "engines/impala/rule_names.h"
 #include "text/names.h"
 
 namespace hintsight::impala {
@@ -35,7 +36,7 @@ class InsertPlanner {
       for (const std::string_view name : {"SHUFFLE", "NOSHUFFLE"}) {
         judge(name, {.status = Status::inapplicable,
                      .reason = fmt::format("the plan runs on one node, as {}", single_node_cause),
-                     .rule = "hint-on-one-node"});
+                     .rule = rule::one_node});
       }
     }
     if (write.distribution) write.input = add_exchange(session_, input, *write.distribution, keys_);
@@ -84,8 +85,8 @@ class InsertPlanner {
       return std::ranges::any_of(
           keys_, [&](Expr key) { return equivalent(session_.slots.underlying(key), session_.slots.underlying(one)); });
     };
-    if (!hashed.empty() && std::ranges::all_of(hashed, is_key) && session_.slots.distinct(hashed) >= instances)
-      return false;
+    // An input that is not hashed counts as one partition, which is enough for one writer.
+    if (std::ranges::all_of(hashed, is_key) && session_.slots.distinct(hashed) >= instances) return false;
     const double partitions = session_.slots.distinct(keys_);
     return partitions <= 0 || partitions > instances;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "catalog/spellings.h"
 #include "engines/impala/conditions.h"
 #include "engines/impala/hints.h"
 #include "engines/impala/selectivity.h"
@@ -16,11 +17,9 @@ constexpr double block_bytes = 128.0 * 1024 * 1024;
 constexpr double assumed_rows = 1e9;
 constexpr double assumed_width = 100;
 
-bool is_columnar(const Table& table) { return table.format == "parquet" || table.format == "orc"; }
-
 /// How many bytes of rows Impala expects of each byte of a file.
 double expansion(const Table& table) {
-  if (is_columnar(table)) return 4.97;
+  if (is_columnar(table.format)) return 4.97;
   return table.format.empty() || table.format == "text" || table.format == "json" ? 1 : 3.58;
 }
 
@@ -168,7 +167,8 @@ class ScanPlanner {
         node_.rows = least_counted(node_.rows, ranges);
         step_.rows_read = least_counted(step_.rows_read, ranges * rows_read_of_range);
       }
-      if (demand_.only_counts_rows && is_columnar(*table_) && node_.conditions.empty() && reads_only_partition_keys()) {
+      if (demand_.only_counts_rows && is_columnar(table_->format) && node_.conditions.empty() &&
+          reads_only_partition_keys()) {
         node_.rows = step_.rows_read = files;
       }
     }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "plan/traversal.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight::oceanbase {
@@ -18,7 +19,7 @@ QueryBlocks::QueryBlocks(const BoundQuery& query, const PlanContext& context) : 
       next_kind_ = target.verb == update ? "UPD" : (target.verb == remove ? "DEL" : "MRG");
     } else {
       const bool replaces = target.insert != nullptr && target.insert->verb == ast::Insert::Verb::replace;
-      const std::string_view table = target.name.substr(target.name.rfind('.') + 1);
+      const std::string_view table = last_part(target.name);
       const Nameable name{
           .table = table, .alias = target.alias, .spelling = target.alias.empty() ? table : target.alias};
       blocks_.push_back({.kind = replaces ? "REP" : "INS", .written = target.hints, .from = {{.name = name}}});

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "optimize/join_sides.h"
 #include "text/names.h"
 
 namespace hintsight::oceanbase {
@@ -45,6 +46,8 @@ bool is_offered(const NamedPair& pair, const Work& work) {
   return pair.capability.empty() || work.can(pair.capability);
 }
 
+constexpr std::string_view give_ddl = "give the tables' DDL";
+
 Feasibility impossible(std::string_view why, bool in_any_order = false) {
   return {.answer = Answer::no, .why = why, .in_any_order = in_any_order};
 }
@@ -58,12 +61,12 @@ std::string_view by_side(Side side, std::string_view left, std::string_view righ
 
 Feasibility needs_parallel(Degree degree, std::string_view obstacle, bool in_any_order = false) {
   if (degree.is_parallel()) return {};
-  if (!degree.vague) return impossible(obstacle, in_any_order);
+  if (!degree.vague)
+    return {.answer = Answer::no, .why = obstacle, .help = "add PARALLEL(n)", .in_any_order = in_any_order};
   return {.answer = Answer::if_parallel,
-          .why = "it needs a degree of parallelism above 1, and the tables' own is not known"};
+          .why = "it needs a degree of parallelism above 1, and the tables' own is not known",
+          .help = "add PARALLEL(n), or give the tables' DDL"};
 }
-
-Degree degree_of(const JoinShape& join) { return higher(join.layouts.left->degree, join.layouts.right->degree); }
 
 /// The sharding of `side` all of whose keys the join equates with the other input.
 const Sharding* sharding_on_keys(const Work& work, const JoinShape& join, Side side, bool by_partition) {
@@ -88,7 +91,8 @@ Feasibility needs_partitions(const Work& work, const JoinShape& join, Side side)
   if (join.site.keys.empty() && !join.site.unsure) return impossible("no equality joins {0} and {1}");
   if (layout.unknown || join.site.unsure) {
     return {.answer = Answer::perhaps,
-            .why = by_side(side, "how {0} is partitioned is not known", "how {1} is partitioned is not known")};
+            .why = by_side(side, "how {0} is partitioned is not known", "how {1} is partitioned is not known"),
+            .help = give_ddl};
   }
   if (!is_partitioned(layout)) {
     return impossible(by_side(side, "{0} is not partitioned", "{1} is not partitioned"), side == Side::right);
@@ -136,8 +140,7 @@ Feasibility check_partition_wise(const Work& work, const JoinShape& join) {
 }
 
 Feasibility check_broadcast(const JoinShape& join, Side side) {
-  const JoinType type = join.site.type;
-  if (preserves(type, side) || !outputs(type, opposite(side))) {
+  if (!can_broadcast(join.site.type, side)) {
     return impossible(by_side(side, "this join keeps the rows of {0}, so they cannot be broadcast",
                               "this join keeps the rows of {1}, so they cannot be broadcast"));
   }
@@ -152,7 +155,7 @@ Feasibility check_hashing(const JoinShape& join) {
     return impossible("only a hash or merge join can hash its inputs");
   }
   if (join.site.keys.empty() && !join.site.unsure) return impossible("no equality joins {0} and {1}");
-  return needs_parallel(degree_of(join), "hashing needs a degree of parallelism above 1, and the join is serial");
+  return needs_parallel(join.degree(), "hashing needs a degree of parallelism above 1, and the join is serial");
 }
 
 Feasibility check_hashed(const Work& work, const JoinShape& join, Side side) {
@@ -164,13 +167,13 @@ Feasibility check_hashed(const Work& work, const JoinShape& join, Side side) {
 Feasibility check_all(const JoinShape& join, Side side) {
   const bool readable =
       join.layouts[side]->place == Layout::Place::anywhere || (side == Side::right && join.probes_index);
-  if (preserves(join.site.type, side) || !outputs(join.site.type, opposite(side))) return check_broadcast(join, side);
+  if (!can_broadcast(join.site.type, side)) return check_broadcast(join, side);
   const Layout& other = *join.layouts[opposite(side)];
   if (!other.is_spread() && !other.unknown)
     return impossible(by_side(side, "{1} is not distributed", "{0} is not distributed"));
   if (readable && other.is_spread()) return {};
   if (join.layouts[side]->unknown || readable)
-    return {.answer = Answer::perhaps, .why = "how {0} and {1} are stored is not known"};
+    return {.answer = Answer::perhaps, .why = "how {0} and {1} are stored is not known", .help = give_ddl};
   return impossible(by_side(side, "{0} is no DAS scan, duplicated table or constant, so not every thread can read it",
                             "{1} is no DAS scan, duplicated table or constant, so not every thread can read it"));
 }
@@ -198,15 +201,6 @@ Feasibility check_preconditions(const Work& work, const JoinShape& join, Distrib
     case none_all:
     case random_all: return check_all(join, Side::right);
     default: return {};
-  }
-}
-
-ExchangeMethod exchange_for(InputDistribution movement) {
-  switch (movement) {
-    case InputDistribution::broadcast: return ExchangeMethod::broadcast;
-    case InputDistribution::hash: return ExchangeMethod::hash;
-    case InputDistribution::partition: return ExchangeMethod::partition;
-    default: return ExchangeMethod::random;
   }
 }
 
@@ -271,7 +265,8 @@ Feasibility check_method(const Work& work, const JoinSite& site, JoinAlgorithm m
   if (!site.keys.empty()) return {};
   if (site.unsure)
     return {.answer = Answer::perhaps,
-            .why = "without the tables' columns, it is not known whether an equality joins {0} and {1}"};
+            .why = "without the tables' columns, it is not known whether an equality joins {0} and {1}",
+            .help = give_ddl};
   return impossible(method == JoinAlgorithm::hash ? "a hash join needs an equality, and none joins {0} and {1}"
                                                   : "a merge join needs an equality, and none joins {0} and {1}");
 }
@@ -286,7 +281,7 @@ Feasibility check_distribution(const Work& work, const JoinShape& join, Distribu
   if (work.can("serial_exchanges") || distribution == Distribution::basic ||
       distribution == Distribution::pull_to_local)
     return own;
-  return both(needs_parallel(degree_of(join), "the plan is serial, so nothing is distributed"), own);
+  return both(needs_parallel(join.degree(), "the plan is serial, so nothing is distributed"), own);
 }
 
 std::optional<int> partitions_worked(const Work& work, const JoinShape& join, Distribution distribution) {
@@ -294,60 +289,6 @@ std::optional<int> partitions_worked(const Work& work, const JoinShape& join, Di
   if (!by_right && distribution != Distribution::none_partition) return std::nullopt;
   const Sharding* sharding = sharding_on_keys(work, join, by_right ? Side::right : Side::left, true);
   return sharding == nullptr ? std::nullopt : count_partitions(*sharding->table);
-}
-
-Layout distribute(const Work& work, const JoinShape& join, Distribution distribution, PerSide<Stream*> inputs) {
-  const bool unknown = inputs.left->layout.unknown || inputs.right->layout.unknown;
-  if (distribution == Distribution::basic || distribution == Distribution::pull_to_local) {
-    const bool anywhere =
-        inputs.left->layout.place == Layout::Place::anywhere && inputs.right->layout.place == Layout::Place::anywhere;
-    const bool stays = distribution == Distribution::basic;
-    for (const Side side : both_sides) gather(work, *inputs[side]);
-    Layout joined{.place = anywhere ? Layout::Place::anywhere : Layout::Place::local,
-                  .degree = degree_of(join),
-                  .unknown = unknown && stays};
-    return joined;
-  }
-
-  const PerSide<InputDistribution> moves = movements(distribution);
-  const auto partitions = partitions_worked(work, join, distribution);
-  const bool by_partition = distribution >= Distribution::partition_wise &&
-                            distribution <= Distribution::none_partition && distribution != Distribution::none_all &&
-                            distribution != Distribution::all_none;
-  Layout joined{.place = Layout::Place::spread, .degree = degree_of(join)};
-  if (partitions && !joined.degree.vague && work.can("partitions_bound_degree")) {
-    joined.degree.threads = std::min(joined.degree.threads, *partitions);
-  }
-  for (const Side side : both_sides) {
-    Stream& input = *inputs[side];
-    const bool is_read_by_all = distribution == Distribution::all_none
-                                    ? side == Side::left
-                                    : side == Side::right && (distribution == Distribution::none_all ||
-                                                              distribution == Distribution::random_all);
-    if (is_read_by_all) {
-      const bool is_plain_scan = input.node.kind == NodeKind::scan && input.layout.place != Layout::Place::anywhere;
-      if (is_plain_scan) input.node.name.insert(0, spell(work, {"DISTRIBUTED ", ""}));
-    } else if (moves[side] == InputDistribution::none) {
-      input.layout.place = Layout::Place::spread;
-      // The iterator of a partition-wise join of two scans stands above the join.
-      const bool shares_iterator =
-          distribution == Distribution::partition_wise && inputs.left->awaits_iterator && inputs.right->awaits_iterator;
-      const bool is_block_wise = !by_partition && input.awaits_iterator && input.layout.degree.is_parallel();
-      if (!shares_iterator) deal_out(work, input, by_partition ? Granule::partition : Granule::block);
-      if (!is_block_wise) std::ranges::copy(input.layout.shardings, std::back_inserter(joined.shardings));
-      joined.unknown = joined.unknown || input.layout.unknown;
-    } else {
-      Layout to{.degree = joined.degree};
-      if (moves[side] == InputDistribution::hash) {
-        Sharding& hashed = to.shardings.emplace_back();
-        for (const JoinKey& key : join.site.keys) hashed.keys.push_back(key.sides[side]);
-        joined.shardings.push_back(hashed);
-      }
-      exchange(work, input, exchange_for(moves[side]), std::move(to),
-               distribution == Distribution::bc2host_none ? "BC2HOST" : "");
-    }
-  }
-  return joined;
 }
 
 }  // namespace hintsight::oceanbase

@@ -44,6 +44,7 @@ struct Feasibility {
   Answer answer = Answer::yes;
   /// With `{0}` for the left input and `{1}` for the right.
   std::string_view why;
+  std::string_view help;
   bool in_any_order = false;  ///< The obstacle lies in the right input alone.
 };
 
@@ -53,6 +54,8 @@ struct JoinShape {
   PerSide<const Layout*> layouts;
   JoinAlgorithm method = JoinAlgorithm::hash;
   bool probes_index = false;
+
+  [[nodiscard]] Degree degree() const { return higher(layouts.left->degree, layouts.right->degree); }
 };
 
 Feasibility check_method(const Work& work, const JoinSite& site, JoinAlgorithm method);

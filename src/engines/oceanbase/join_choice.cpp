@@ -133,10 +133,9 @@ class JoinChooser {
     const bool lacks_equality = asks_for_method(&hint) && side.site.keys.empty() && !graph_.has_equality(hint.tables);
     const bool certain = order_is_known_ || obstacle.in_any_order || lacks_equality;
     Verdict verdict{.status = certain ? Status::inapplicable : Status::undetermined,
-                    .reason = in_words(obstacle, side)};
+                    .reason = in_words(obstacle, side),
+                    .help = std::string{obstacle.help}};
     if (!certain) verdict.reason = fmt::format("no hint gives the join order, and in ours {}", verdict.reason);
-    if (obstacle.why.contains("degree of parallelism") || obstacle.why.contains("serial"))
-      verdict.help = "add PARALLEL(n)";
     // In USE_NL(a b) one of the two is always the outer table; the other's verdict says what matters.
     if (!fixed_ && asks_for_method(&hint) && names_every_table(hint, hints_, graph_) &&
         side.site.type != JoinType::full_outer && !lacks_equality) {
@@ -216,10 +215,7 @@ class JoinChooser {
       verdict.reason = "several hints are alternatives for this join, and cost picks one";
     } else if (doubt.answer != Feasibility::Answer::yes) {
       verdict.reason = in_words(doubt, side);
-      if (doubt.answer == Feasibility::Answer::if_parallel)
-        verdict.help = "add PARALLEL(n), or give the tables' DDL";
-      else if (doubt.why.contains("not known"))
-        verdict.help = "give the tables' DDL";
+      verdict.help = doubt.help;
     } else if (can_escape) {
       verdict.reason = fmt::format("it binds only where {} is the right input, and no hint gives the join order",
                                    graph_.describe(hint.tables));

@@ -31,7 +31,7 @@ double cost_of(const JoinOption& option, PerSide<const Stream*> inputs) {
 /// Those that the engine weighs with no hint: a way that moves nothing, else all that move some rows, else a gather.
 std::vector<Distribution> unhinted_distributions(const Work& work, const JoinShape& join) {
   using enum Distribution;
-  const int threads = higher(join.layouts.left->degree, join.layouts.right->degree).threads;
+  const int threads = join.degree().threads;
   const auto works = [&](Distribution distribution) {
     // Every engine can probe an index from each thread, though not every one has a pair that says so.
     return (distribution == none_all || distribution_named(name_of(distribution), work)) &&

@@ -70,7 +70,7 @@ std::vector<Observation> declare(const ast::Statement& statement, std::string_vi
   RemoteSource source = find_source(options, catalog, profile);
   const auto namesake = find_entry(catalog, create.name, database).table;
   const bool inherits_from_another = namesake && (is_declared(*namesake) || !may_be_remote(*namesake));
-  apply_ddl(statement, sql, database, catalog);
+  apply_ddl(statement, sql, database, &profile, catalog);
   if (const auto declared = find_entry(catalog, create.name, create.temporary ? "" : database).table) {
     if (source.table.name.empty() && !inherits_from_another) fill_in(source, *declared);
     catalog.put(described_by(source, *declared));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace hintsight {
+
+inline constexpr std::string_view no_break_space = "\u00A0";
+
+/// `text` with a plain space for each no-break one, wide or narrow, which web pages put before a unit.
+std::string with_plain_spaces(std::string_view text);
+
+}  // namespace hintsight

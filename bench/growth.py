@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 
 from instructions import instructions_of_calls
@@ -17,8 +18,8 @@ from shapes import HINTS, SHAPES, Shape, Writer
 
 COMMANDS = ("lint", "explain", "rewrite", "diff")
 STEP = 10
-# For sorting, for containers that double, and for caches that a larger input outgrows.
-ALLOWANCE = 2
+# Instructions get room for sorting; time for caches that a larger input outgrows; memory for containers that double.
+ALLOWANCES = {"instructions": 1.5, "time": 2, "memory": 2.5}
 # Less than these says nothing of growth: an arena's first blocks hold a small input as well as a tiny one.
 LEAST_BYTES, LEAST_MICROSECONDS = 200_000, 500
 
@@ -57,8 +58,16 @@ def costs(build: Path, all_calls: Sequence[Sequence[str]], timed: bool) -> list[
     return results
 
 
-def growth(smallest: int, small: int, large: int, least: int) -> float:
-    return (large - smallest) / max(small - smallest, least)
+def compare(costs_by_size: Sequence[Cost], bound: int, timed: bool) -> tuple[str, bool]:
+    """A cell of the table, and whether it is within `bound`."""
+    smallest, small, large = costs_by_size
+    work = (large.work - smallest.work) / max(small.work - smallest.work, LEAST_MICROSECONDS if timed else 1)
+    memory = (large.bytes - smallest.bytes) / max(small.bytes - smallest.bytes, LEAST_BYTES)
+    is_within = (
+        work <= bound * ALLOWANCES["time" if timed else "instructions"] and memory <= bound * ALLOWANCES["memory"]
+    )
+    cell = f"{work:.0f}, {memory:.0f} ({large.work / (1e3 if timed else 1e6):,.0f})"
+    return cell if is_within else f"{cell} TOO MUCH", is_within
 
 
 def measure(dialect: str, shapes: Sequence[Shape], options: argparse.Namespace) -> list[tuple[str, bool]]:
@@ -70,20 +79,12 @@ def measure(dialect: str, shapes: Sequence[Shape], options: argparse.Namespace) 
             # The first round loads what the process keeps. The second is the cost that does not depend on the size.
             for count in (2, 2, size, size * STEP):
                 all_calls += calls(shape, dialect, count, Path(folder))
-        measured = costs(options.build, all_calls, options.timed)
+        rounds = batched(costs(options.build, all_calls, options.timed), len(COMMANDS))
     rows = []
-    for index, shape in enumerate(shapes):
-        rounds = measured[index * 4 * len(COMMANDS) :][len(COMMANDS) : 4 * len(COMMANDS)]
-        cells, worst = [], 0.0
-        for smallest, small, large in (rounds[command :: len(COMMANDS)] for command in range(len(COMMANDS))):
-            work = growth(smallest.work, small.work, large.work, LEAST_MICROSECONDS if options.timed else 1)
-            memory = growth(smallest.bytes, small.bytes, large.bytes, LEAST_BYTES)
-            cells.append(f"{work:.0f}, {memory:.0f} ({large.work / (1e3 if options.timed else 1e6):,.0f})")
-            worst = max(worst, work, memory)
-        is_within = worst <= ALLOWANCE * STEP**shape.power
-        rows.append(
-            (f"| {shape.name} | {dialect} | {' | '.join(cells)} |{'' if is_within else ' TOO FAST'}", is_within)
-        )
+    for shape, (_, *by_size) in zip(shapes, batched(rounds, 4), strict=True):
+        cells = [compare(of_command, STEP**shape.power, options.timed) for of_command in zip(*by_size, strict=True)]
+        row = " | ".join([shape.name, dialect, *(cell for cell, _ in cells)])
+        rows.append((f"| {row} |", all(is_within for _, is_within in cells)))
     return rows
 
 

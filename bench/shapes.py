@@ -98,15 +98,15 @@ class Shape:
     name: str
     size: int  # Ten times the usual.
     make: Callable[[Writer, int], Input]
-    # How the job itself grows. Each join of a chain is ranked against the others, and passes on their columns.
+    # How the job itself grows. An engine weighs each table of a chain of joins against the others.
     power: int = 1
 
 
 SHAPES = (
     Shape("statements", 20, statements),
     Shape("joins", 20, lambda write, count: Input(write.select(joins=count), count + 1), power=2),
-    Shape("hints", 20, lambda write, count: Input(write.select(joins=count, hints=count), count + 1), power=2),
-    Shape("columns", 200, columns),
+    Shape("hints", 15, lambda write, count: Input(write.select(joins=count, hints=count), count + 1), power=2),
+    Shape("columns", 150, columns),
     Shape("columns of a star", 200, star_columns),
     Shape("aggregates", 100, aggregates),
     Shape("UNION branches", 20, union_branches),

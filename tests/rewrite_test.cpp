@@ -83,6 +83,15 @@ TEST_CASE("a split keeps the line ends of its file") {
   CHECK(std::ranges::count(split, '\r') == std::ranges::count(split, '\n'));
 }
 
+TEST_CASE("fixes that are made together do not each list every step of the plan") {
+  std::string sql = "SELECT 1";
+  for (int arm = 0; arm < 30; ++arm) sql += " UNION ALL SELECT /*+ BRODCAST(s) */ 1 FROM f JOIN s ON f.k = s.k";
+  const auto changes = rewrite({"q.sql", sql}, {.analysis = {.dialect = "spark"}}, {.passes = {"fix"}}).changes;
+  REQUIRE(changes.size() == 30);
+  CHECK(changes.back().after.size() == 20);
+  CHECK(changes.back().after.back() == "and 11 more");
+}
+
 TEST_CASE("a binding cannot write anything but a hint") {
   const auto read = [](std::string_view fields) {
     return read_bindings_json(fmt::format(R"({{"bindings": [{{{}}}]}})", fields), "b.json");

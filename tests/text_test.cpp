@@ -4,6 +4,7 @@
 
 #include "report/escaping.h"
 #include "text/edits.h"
+#include "text/names.h"
 #include "text/positions.h"
 #include "text/utf8.h"
 
@@ -85,6 +86,17 @@ TEST_CASE("any bytes make a JSON string, and UTF-8 comes through unchanged") {
     for (char& byte : bytes) byte = static_cast<char>(random() | (random() % 2 << 7));
     REQUIRE(nlohmann::json::accept(json_string(bytes)));
   }
+}
+
+TEST_CASE("the nearest name is the first with the fewest slips, of which a longer name may have more") {
+  const std::vector<std::string_view> names{"MERGE", "BROADCASTJOIN", "BROADCAST", "REPARTITION"};
+  CHECK(nearest_name("mrege", names) == "MERGE");
+  CHECK(nearest_name("merg", names) == "MERGE");
+  CHECK(nearest_name("braodcats", names) == "BROADCAST");
+  CHECK(nearest_name("broadcastjoi", names) == "BROADCASTJOIN");
+  CHECK(nearest_name("xreparttion", names) == "REPARTITION");
+  CHECK_FALSE(nearest_name("marga", names));
+  CHECK_FALSE(nearest_name("partitoin", names));
 }
 
 }  // namespace

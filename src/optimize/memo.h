@@ -16,7 +16,7 @@ class Memo {
   const Property& get(Plan plan, const Derive& derive) {
     if (plan->id >= known_.size()) known_.resize(2 * context_.node_count());
     if (known_[plan->id] == nullptr) {
-      const Property* derived = context_.arena().make<Property>(derive());
+      const Property* derived = new (context_.arena().allocate<Property>(1)) Property(derive());
       known_[plan->id] = derived;
     }
     return *known_[plan->id];

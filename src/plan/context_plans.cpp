@@ -87,6 +87,9 @@ Plan PlanContext::attach(LogicalNode* node, List<Plan> inputs) {
   const List<ColumnId> output = output_of(node->op, inputs, arena_);
   if (!inputs.empty() && output.data() == inputs[0]->output.data()) {
     node->output_set = inputs[0]->output_set;
+  } else if (const auto* join = node->as<op::Join>();
+             join != nullptr && outputs(join->type, Side::left) && outputs(join->type, Side::right)) {
+    node->output_set = unite(inputs[0]->output_set, inputs[1]->output_set);
   } else if (!std::ranges::equal(output, node->output)) {
     node->output_set = ColumnSet(output, arena_);
   }

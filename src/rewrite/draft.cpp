@@ -36,6 +36,14 @@ std::optional<std::string> new_refusal(const Statement& before, const Statement&
   return "the statement does not parse";
 }
 
+/// Changes that are made together each list the steps of all, which would grow as the square of their number.
+void abridge(std::vector<std::string>& steps) {
+  constexpr std::size_t most_shared_steps = 20;
+  if (steps.size() <= most_shared_steps) return;
+  steps[most_shared_steps - 1] = fmt::format("and {} more", steps.size() - most_shared_steps + 1);
+  steps.resize(most_shared_steps);
+}
+
 }  // namespace
 
 bool is_self_contained(const Piece& piece) { return piece.origin != Piece::Origin::fragment && piece.repeated.empty(); }
@@ -89,7 +97,11 @@ std::expected<Wording, std::string> Draft::attempt(std::vector<Edit> edits) cons
 }
 
 void Draft::keep(Wording wording) {
-  const PlanDifference difference = plan_difference(current_.statement, wording.statement);
+  PlanDifference difference = plan_difference(current_.statement, wording.statement);
+  if (changes_to_explain_ > 1) {
+    abridge(difference.before);
+    abridge(difference.after);
+  }
   for (Change& change : std::span{context_.changes}.last(std::exchange(changes_to_explain_, 0))) {
     if (!change.made) continue;
     change.before = difference.before;

@@ -38,6 +38,9 @@ class ScriptParser::State {
         dialect_(&syntax::dialect_of(profile)),
         vocabulary_(&vocabulary_of(*dialect_)),
         scanner_(sql, *dialect_) {
+    constexpr std::size_t bytes_per_token = 4;
+    constexpr std::size_t tokens_of_a_long_query = 1000;
+    ahead_.tokens.reserve(std::min(sql.size() / bytes_per_token, tokens_of_a_long_query));
     scanner_.scan_statement(ahead_);
   }
 

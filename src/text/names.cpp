@@ -1,29 +1,24 @@
 #include "text/names.h"
 
-#include <array>
 #include <cstring>
-#include <numeric>
 #include <ranges>
 
 namespace hintsight {
 namespace {
 
-/// Insertions, deletions, substitutions and swaps of neighbours each count as one slip.
-std::size_t slips_between(std::string_view one, std::string_view other) {
-  std::array<std::vector<std::size_t>, 3> rows;
-  rows.fill(std::vector<std::size_t>(other.size() + 1));
-  auto& [before_last, last, row] = rows;
-  std::ranges::iota(row, 0);
-  for (std::size_t i = 1; i <= one.size(); ++i) {
-    std::ranges::rotate(rows, rows.begin() + 1);
-    row[0] = i;
-    for (std::size_t j = 1; j <= other.size(); ++j) {
-      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (one[i - 1] == other[j - 1] ? 0 : 1)});
-      const bool swapped = i > 1 && j > 1 && one[i - 1] == other[j - 2] && one[i - 2] == other[j - 1];
-      if (swapped) row[j] = std::min(row[j], before_last[j - 2] + 1);
-    }
-  }
-  return row.back();
+/// Insertions, deletions, substitutions and swaps of neighbours each count as one slip. Letter case does not.
+bool is_within_slips(std::string_view one, std::string_view other, std::size_t slips) {
+  const auto [own, others] = std::ranges::mismatch(one, other, {}, ascii_lower, ascii_lower);
+  one = {own, one.end()};
+  other = {others, other.end()};
+  if (one.empty() || other.empty()) return one.size() + other.size() <= slips;
+  if (slips == 0 || std::max(one.size(), other.size()) - std::min(one.size(), other.size()) > slips) return false;
+  const auto after = [&](std::size_t own_letters, std::size_t other_letters) {
+    return is_within_slips(one.substr(own_letters), other.substr(other_letters), slips - 1);
+  };
+  const bool swapped = one.size() > 1 && other.size() > 1 && ascii_lower(one[0]) == ascii_lower(other[1]) &&
+                       ascii_lower(one[1]) == ascii_lower(other[0]);
+  return after(1, 1) || after(1, 0) || after(0, 1) || (swapped && after(2, 2));
 }
 
 }  // namespace
@@ -64,10 +59,10 @@ std::string upper(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -79,18 +74,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::optional<std::string_view> nearest_name(std::string_view name, std::span<const std::string_view> candidates) {
   // Short names differ by a letter on purpose: `a` is no misspelling of `b`.
   const std::size_t tolerated = std::min<std::size_t>(name.size() / 4, 3);
-  const std::string wanted = lower(name);
-  std::optional<std::string_view> nearest;
-  std::size_t fewest = tolerated + 1;
-  for (const std::string_view candidate : candidates) {
-    if (candidate.size() > name.size() + tolerated || name.size() > candidate.size() + tolerated) continue;
-    const std::size_t slips = slips_between(wanted, lower(candidate));
-    if (slips < fewest) {
-      fewest = slips;
-      nearest = candidate;
+  for (std::size_t slips = 0; slips <= tolerated; ++slips) {
+    for (const std::string_view candidate : candidates) {
+      if (is_within_slips(name, candidate, slips)) return candidate;
     }
   }
-  return nearest;
+  return std::nullopt;
 }
 
 }  // namespace hintsight

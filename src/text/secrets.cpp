@@ -22,9 +22,13 @@ constexpr auto misspelt_secret_names = std::to_array<std::string_view>({"passwor
 /// Last words of a name that as often mean something else, as in `first_pass = 1` and `IF(ok, 'pass', 'fail')`.
 constexpr auto doubtful_secret_names = std::to_array<std::string_view>({"pass", "pw", "psw", "pswd", "passw"});
 constexpr std::string_view secret_quotes = "'\"`";
-constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyz0123456789_.-";
 constexpr std::size_t longest_secret_gap = 200;  ///< Between a name and its value.
 constexpr std::size_t longest_login = 1000;      ///< From the start of a URL to its `@`.
+
+constexpr bool is_name_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' ||
+         letter == '-';
+}
 
 enum class Secrecy : std::uint8_t { none, doubtful, sure };
 
@@ -77,10 +81,10 @@ class SecretMasker {
   }
 
   void mask_named_values() {
-    std::size_t begin = lowered_.find_first_of(name_letters);
-    while (begin != std::string::npos) {
-      const std::size_t end = std::min(lowered_.find_first_not_of(name_letters, begin), text_.size());
-      begin = lowered_.find_first_of(name_letters, std::max(end, mask_value(begin, end)));
+    for (std::size_t begin = 0; begin < text_.size(); ++begin) {
+      std::size_t end = begin;
+      while (end < text_.size() && is_name_letter(lowered_[end])) ++end;
+      if (end > begin) begin = std::max(end, mask_value(begin, end)) - 1;
     }
   }
 
@@ -138,8 +142,9 @@ class SecretMasker {
   /// Whether the name that ends at `name_end` stands in quotes of its own, as `"password"` does.
   [[nodiscard]] bool is_quoted(std::size_t name_end) const {
     const std::size_t from = name_end - std::min(name_end, longest_secret_gap);
-    const std::size_t before = std::string_view{lowered_}.substr(from, name_end - from).find_last_not_of(name_letters);
-    return before != std::string_view::npos && is_at(from + before, secret_quotes) && is_at(name_end, "'\"`\\");
+    std::size_t begin = name_end;
+    while (begin > from && is_name_letter(lowered_[begin - 1])) --begin;
+    return begin > from && is_at(begin - 1, secret_quotes) && is_at(name_end, "'\"`\\");
   }
 
   /// A value with no quotes. In SQL, `a.token = b.token` is none.

@@ -187,7 +187,8 @@ Amount size_of_rows(Job& job, Plan plan, Amount rows, const Estimate& known) {
 
 const Estimate& estimate(Job& job, Plan plan) {
   return job.estimates.get(plan, [&] {
-    const auto by_cost = job.config.cost_based ? estimate_by_cost(job, plan) : std::nullopt;
+    if (!job.config.cost_based) return estimate_by_size(job, plan);
+    const auto by_cost = estimate_by_cost(job, plan);
     return by_cost ? *by_cost : estimate_by_size(job, plan);
   });
 }

@@ -33,3 +33,5 @@ file(GLOB_RECURSE case_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_D
 foreach(name IN LISTS case_files)
   add_test(NAME cases/${name} COMMAND cases_test ${name})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,6 +1,10 @@
 #include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <csignal>
 #include <random>
 #include <string>
 
@@ -52,6 +56,49 @@ TEST_CASE("a fix keeps the mode and the link, and leaves no other file") {
   CHECK(fs::is_symlink("link.sql"));
   CHECK(fs::status("real/q.sql").permissions() == mode);
   CHECK(std::ranges::distance(fs::directory_iterator("real")) == 1);
+}
+
+/// The wait status of a process that fixes q.sql with room for `bytes` of it. At the next byte it gets SIGXFSZ.
+int fix_with_room(std::size_t bytes, void (*on_signal)(int)) {
+  const pid_t child = ::fork();
+  if (child == 0) {
+    const rlimit room{bytes, bytes};
+    ::setrlimit(RLIMIT_FSIZE, &room);
+    std::signal(SIGXFSZ, on_signal);
+    const Ran ran = run("lint q.sql --fix --unsafe-fixes");
+    ::_exit(ran.status == 2 && !ran.err.contains("cannot write q.sql: File too large") ? 3 : ran.status);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return status;
+}
+
+TEST_CASE("a full disk leaves the old file and no other, and is reported") {
+  const Scratch scratch;
+  scratch.write("q.sql", dead_hint);
+  for (const std::size_t room : {0UZ, 1UZ, live_hint.size() - 1}) {
+    CAPTURE(room);
+    CHECK(fix_with_room(room, SIG_IGN) == W_EXITCODE(2, 0));
+    CHECK(scratch.read("q.sql") == dead_hint);
+    CHECK(std::ranges::distance(fs::directory_iterator(".")) == 1);
+  }
+  CHECK(fix_with_room(live_hint.size(), SIG_IGN) == 0);
+  CHECK(scratch.read("q.sql") == live_hint);
+}
+
+TEST_CASE("a kill in the middle of the write leaves the old file, and does not hinder the next run") {
+  const Scratch scratch;
+  scratch.write("q.sql", dead_hint);
+  for (const std::size_t room : {0UZ, 1UZ, live_hint.size() - 1}) {
+    CAPTURE(room);
+    CHECK(fix_with_room(room, [](int /*signal*/) { std::raise(SIGKILL); }) == W_EXITCODE(0, SIGKILL));
+    CHECK(scratch.read("q.sql") == dead_hint);
+  }
+  // What earlier runs would have left, had they had our process id. A link is made without using up a number.
+  for (int number = 1; number < 2000; ++number)
+    fs::create_symlink("q.sql", fmt::format(".hintsight-{}-{}", ::getpid(), number));
+  CHECK(run("lint . --fix --unsafe-fixes").status == 0);
+  CHECK(scratch.read("q.sql") == live_hint);
 }
 
 TEST_CASE("a fix keeps the encoding, the line ends and stray bytes") {

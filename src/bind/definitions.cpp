@@ -37,7 +37,30 @@ Relation StatementBinder::bind_cte(CteEntry& entry, Span span) {
   const auto* operation = std::get_if<ast::SetOperation>(&entry.cte->query->body);
   if (entry.recursive && operation != nullptr && entry.cte->query->with.empty())
     return bind_recursion(entry, *operation);
-  return rename(bind_query(*entry.cte->query, entry.outer), entry.cte->alias.columns);
+  return rename(expand(*entry.cte->query, entry.outer), entry.cte->alias.columns);
+}
+
+Relation StatementBinder::expand(const ast::Query& definition, const Scope* outer) {
+  // Definitions that use each other twice double at each level. Few other statements get this far.
+  constexpr std::size_t expansions_before_measuring = 256;
+  if (!measured_) {
+    if (++expansions_ == expansions_before_measuring) refuse_if_too_large();
+    return bind_query(definition, outer);
+  }
+  if (!measured_->contains(&definition)) measured_->emplace(&definition, bind_query(definition, outer));
+  return measured_->at(&definition);
+}
+
+/// A plan's size counts a shared part at each use, so this finds the limit in the time that the text takes to read.
+void StatementBinder::refuse_if_too_large() const {
+  PlanContext scratch(arena_);
+  StatementBinder measurer(statement_, environment_, scratch, ledger_);
+  measurer.measured_.emplace();
+  try {
+    measurer.bind();
+  } catch (const Refusal& refused) {
+    if (refused.observation().rule == refusal::limit_exceeded) throw;
+  }
 }
 
 Relation StatementBinder::bind_recursion(CteEntry& entry, const ast::SetOperation& operation) {
@@ -69,7 +92,7 @@ const ast::Query* StatementBinder::parse_view(const View& view, Span mention) {
     bound_.assumptions.push_back(fmt::format("the definition of view {} cannot be read: taken as a table", view.name));
     return nullptr;
   }
-  ledger_.enter_view(parsed->statement.comments, sql, arena_.text(view.name), mention);
+  if (!measured_) ledger_.enter_view(parsed->statement.comments, sql, arena_.text(view.name), mention);
   bound_.has_unknown_clause |= parsed->statement.has_unknown_clause;
   column_references_.push_back(parsed->statement.column_references);
   names_used_ = {};
@@ -92,7 +115,7 @@ std::optional<Relation> StatementBinder::bind_view(const std::shared_ptr<const V
   const std::string_view database = dot == std::string::npos ? here_.database : arena_.text(view->name.substr(0, dot));
   const Temporarily inside(here_, {.database = database, .mention = mention});
   open_views_.push_back(view.get());
-  const Relation relation = bind_query(*parsed->second, nullptr);
+  const Relation relation = expand(*parsed->second, nullptr);
   open_views_.pop_back();
   return rename(relation,
                 arena_.map(view->columns, [&](const std::string& name) { return ast::Identifier{arena_.text(name)}; }));

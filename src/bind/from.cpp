@@ -240,6 +240,15 @@ From StatementBinder::named_fields(List<Field> fields, std::move_only_function<P
 }
 
 List<Field> StatementBinder::star_fields(const Scope& scope, ast::Path qualifier) {
+  const List<Field> fields = fields_behind_star(scope, qualifier);
+  star_columns_ += fields.size();
+  if (star_columns_ <= limits::star_columns) return fields;
+  throw Refusal(refusal::limit_exceeded, {},
+                fmt::format("the stars of this statement stand for over {} columns once views and CTEs are written out",
+                            fmt::group_digits(limits::star_columns)));
+}
+
+List<Field> StatementBinder::fields_behind_star(const Scope& scope, ast::Path qualifier) {
   const auto fields_in = [&](ScopeItem& source) {
     return names_.all_fields(source, source.open && derived_depth_ > 0 ? names_used() : List<std::string_view>{});
   };

@@ -98,6 +98,7 @@ class StatementBinder {
   ScopeItem* generator_source(Expr call, std::string_view name, List<ast::Identifier> columns);
   From generate(From input, Expr call, const ast::Alias& alias, bool outer);
   List<Field> star_fields(const Scope& scope, ast::Path qualifier);
+  List<Field> fields_behind_star(const Scope& scope, ast::Path qualifier);
   List<std::string_view> names_used();
 
   // pivots.cpp
@@ -107,6 +108,8 @@ class StatementBinder {
   // definitions.cpp
   [[nodiscard]] CteEntry* find_cte(ast::Path name) const;
   Relation bind_cte(CteEntry& entry, Span span);
+  Relation expand(const ast::Query& definition, const Scope* outer);
+  void refuse_if_too_large() const;
   Relation bind_recursion(CteEntry& entry, const ast::SetOperation& operation);
   std::optional<Relation> bind_view(const std::shared_ptr<const View>& view, Span mention);
   const ast::Query* parse_view(const View& view, Span mention);
@@ -142,6 +145,10 @@ class StatementBinder {
   std::size_t depth_ = 0;
   std::size_t derived_depth_ = 0;  ///< Above zero, an outer block may name the columns of a star.
   std::size_t tables_in_block_ = 0;
+  std::size_t star_columns_ = 0;
+  std::size_t expansions_ = 0;  ///< Of views and CTEs.
+  /// Set in a binder that only measures: it binds each view and CTE once, and all their mentions share that plan.
+  std::optional<std::map<const ast::Query*, Relation>> measured_;
   ColumnSet outer_marked_;                   ///< The columns followed by `(+)` in the condition being bound.
   std::vector<Surroundings> declared_ctes_;  ///< Where each CTE was first declared.
   std::map<const ast::Cte*, bool> cte_is_used_;

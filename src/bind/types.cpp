@@ -104,6 +104,12 @@ DataType struct_type(Exprs arguments, bool named, Arena& arena) {
   return {.kind = TypeKind::structure, .members = arena.text(fmt::to_string(fmt::join(fields, ",")))};
 }
 
+/// `map(a, a)` doubles the text of a type at each step, so past some length its members are taken to be unknown.
+DataType nested_type(TypeKind kind, std::string_view members, Arena& arena) {
+  constexpr std::size_t longest_members = 100'000;
+  return {.kind = kind, .members = members.size() > longest_members ? "" : arena.text(members)};
+}
+
 DataType type_from_arguments(Returns returns, Exprs arguments, Arena& arena) {
   const DataType first = arguments.front()->type;
   switch (returns) {
@@ -114,12 +120,14 @@ DataType type_from_arguments(Returns returns, Exprs arguments, Arena& arena) {
     case Returns::average: return aggregate_type(returns, first);
     case Returns::rounded: return rounded_type(arguments);
     case Returns::whole: return first.kind == TypeKind::decimal ? rounded_type(arguments) : DataType{TypeKind::int64};
-    case Returns::array_of_first: return {.kind = TypeKind::array, .members = arena.text(type_name(first))};
-    case Returns::element:
-      return first.is_nested() && !first.members.empty() ? members_of(first).back().second : DataType{};
+    case Returns::array_of_first: return nested_type(TypeKind::array, type_name(first), arena);
+    case Returns::element: {
+      const auto members = members_of(first);
+      return members.empty() ? DataType{} : members.back().second;
+    }
     case Returns::map:
-      return {.kind = TypeKind::map,
-              .members = arena.text(fmt::format("{},{}", type_name(first), type_name(arguments.back()->type)))};
+      return nested_type(TypeKind::map, fmt::format("{},{}", type_name(first), type_name(arguments.back()->type)),
+                         arena);
     case Returns::structure:
     case Returns::named_structure: return struct_type(arguments, returns == Returns::named_structure, arena);
     default: return {};

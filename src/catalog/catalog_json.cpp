@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "catalog/flaws.h"
 #include "catalog/json_field.h"
 #include "catalog/spellings.h"
 #include "hintsight/catalog.h"
@@ -146,20 +147,8 @@ void read_view(const JsonField& field, View& view) {
 }
 // clang-format on
 
-void check_partitions(const JsonField& place, const Table& table) {
-  if (!table.partitioning) return;
-  const Partitioning& partitioning = *table.partitioning;
-  if (partitioning.count && partitioning.without_stats > partitioning.count) {
-    place.refuse(fmt::format("{} partitions are `without_stats`, but the `count` of all is {}",
-                             *partitioning.without_stats, *partitioning.count));
-  }
-  if (partitioning.method != PartitionMethod::value || partitioning.columns.empty()) return;
-  for (std::size_t index = 0; index < partitioning.partitions.size(); ++index) {
-    const std::size_t values = partitioning.partitions[index].values.size();
-    if (values == partitioning.columns.size()) continue;
-    place.refuse(fmt::format("partitions[{}] has {} `values` for {} partition `columns`", index, values,
-                             partitioning.columns.size()));
-  }
+void refuse_flawed(const JsonField& place, const auto& table_or_view) {
+  if (const auto flaw = flaw_of(table_or_view)) place.refuse(*flaw);
 }
 
 /// `stores` in one file and `retail.stores` in another are one table; in the same file they are two.
@@ -194,7 +183,7 @@ void read_tables(const JsonField& object, Catalog& catalog) {
     for_each_field(entry, [&](const JsonField& field) { read_table(field, table); });
     if (was_counted) table.from_ddl = false;
     if (was_complete) table.more_columns = false;
-    check_partitions(entry, table);
+    refuse_flawed(entry, table);
     catalog.put(std::move(table));
   });
 }
@@ -207,7 +196,7 @@ void read_views(const JsonField& object, Catalog& catalog) {
     } else {
       view.sql = entry.text();
     }
-    if (trim(view.sql).empty()) entry.refuse("a view needs its query");
+    refuse_flawed(entry, view);
     catalog.put(std::move(view));
   });
 }
@@ -236,7 +225,7 @@ void assign_statistic(std::span<const std::string_view> fields, const JsonField&
     read_column(field, known == nullptr ? table.columns.emplace_back(std::string{fields.front()})
                                         : table.columns[known - table.columns.data()]);
   }
-  check_partitions(assignment, table);
+  refuse_flawed(assignment, table);
 }
 
 bool is_column_statistic(std::string_view key) {

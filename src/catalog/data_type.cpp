@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "text/limits.h"
 #include "text/names.h"
 #include "text/quantities.h"
 
@@ -75,7 +77,7 @@ DataType parse_decimal(std::string_view word, std::string_view text) {
           .scale = comma == std::string_view::npos ? std::uint8_t{0} : digits(arguments.substr(comma + 1), 0)};
 }
 
-/// `text` split at the commas that stand outside all brackets and quotes.
+/// `text` split at the commas that stand outside all brackets and quotes. Nothing, if it nests past the limit.
 std::vector<std::string_view> split_members(std::string_view text) {
   std::vector<std::string_view> members;
   std::size_t start = 0;
@@ -88,7 +90,7 @@ std::vector<std::string_view> split_members(std::string_view text) {
     } else if (letter == '`' || letter == '\'' || letter == '"') {
       quote = letter;
     } else if (letter == '<' || letter == '(') {
-      ++depth;
+      if (std::cmp_greater(++depth, limits::nesting_levels)) return {};
     } else if (letter == '>' || letter == ')') {
       --depth;
     } else if (letter == ',' && depth == 0) {

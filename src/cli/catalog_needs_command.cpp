@@ -2,7 +2,6 @@
 
 #include "cli/inputs.h"
 #include "report/needs.h"
-#include "text/limits.h"
 #include "text/positions.h"
 
 namespace hintsight::cli {
@@ -11,7 +10,7 @@ namespace {
 int run_catalog_needs(const Arguments& arguments, const Console& console) {
   Inputs inputs(arguments, arguments.operands, console, Detail::explain);
   std::vector<Needs> of_inputs(inputs.all().size());
-  const bool all_read = inputs.for_each({.enough_bytes = limits::file_bytes}, [&](Job& job) {
+  const bool all_read = inputs.for_each({}, [&](Job& job) {
     Positions positions(job.content.text);
     check(job.source(), job.input.choices->options, [&](const CheckedStatement& checked) {
       const Statement& statement = checked.statement;

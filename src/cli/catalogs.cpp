@@ -5,27 +5,11 @@
 #include <ostream>
 
 #include "cli/files.h"
-#include "hintsight/encoding.h"
 #include "hintsight/error.h"
 #include "hintsight/import.h"
-#include "text/limits.h"
 #include "text/names.h"
-#include "text/quantities.h"
 
 namespace hintsight::cli {
-namespace {
-
-std::string catalog_text(const std::string& file, std::string_view encoding, const Console& console) {
-  std::string bytes = file == "-" ? read_stream(console.in, limits::file_bytes) : read_file(file, limits::file_bytes);
-  try {
-    if (bytes.size() > limits::file_bytes) throw UsageError("it is larger than " + format_bytes(limits::file_bytes));
-    return decode(std::move(bytes), encoding).text;
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", file, error.what()));
-  }
-}
-
-}  // namespace
 
 Catalog load_catalog(std::span<const std::string> files, const Arguments& arguments, const Options& engine,
                      const Console& console) {
@@ -39,7 +23,8 @@ Catalog load_catalog(std::span<const std::string> files, const Arguments& argume
     const ImportOptions options{.profile = engine.profile, .table = names.empty() ? "" : names[index % names.size()]};
     // JSON is always UTF-8, whatever the SQL beside it is in.
     const std::string encoding = file.ends_with(".json") ? "" : arguments.last("--encoding").value_or("");
-    for (const std::string& warning : import_catalog(catalog_text(file, encoding, console), file, options, catalog)) {
+    const std::string text = whole_text(file == "-" ? read_stream(console.in) : read_file(file), file, encoding);
+    for (const std::string& warning : import_catalog(text, file, options, catalog)) {
       if (arguments.has("--strict")) throw UsageError(warning);
       console.err << complaint("warning: " + warning);
     }

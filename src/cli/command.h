@@ -44,12 +44,17 @@ struct Console {
   std::ostream& err;
   Terminals terminals;
 
-  /// Writes to standard output. Throws `OutputClosed` if nobody reads it any more, and `UsageError` for other faults.
+  /// Writes to standard output. Throws `OutputClosed` if nobody reads it any more, and `OutputFailed` for other faults.
   void print(std::string_view text) const;
 };
 
 /// The reader of standard output has gone, as `head` does. The run ends, and says nothing.
 struct OutputClosed {};
+
+/// Standard output takes no more, as on a full disk. It is the fault of no one input, so it ends the whole run.
+struct OutputFailed {
+  int cause = 0;  ///< As `errno` had it.
+};
 
 /// A command is a function that returns one of these, in its own file and listed in commands.cpp.
 struct Command {

@@ -10,7 +10,6 @@
 #include "hintsight/error.h"
 #include "hintsight/extract.h"
 #include "profile/profile.h"
-#include "text/limits.h"
 
 namespace hintsight::cli {
 namespace {
@@ -74,12 +73,11 @@ class Comparison {
 
   /// Whether every file could be read.
   bool read() {
-    const Inputs::Layout layout{.enough_bytes = limits::file_bytes};
-    const bool has_old = before_.inputs.for_each(layout, [&](Job& job) {
+    const bool has_old = before_.inputs.for_each({}, [&](Job& job) {
       before_.texts[job.index] = std::move(job.content.text);
       outline_old(job.index, nullptr);
     });
-    return after_.inputs.for_each(layout, [&](Job& job) { outline_new(job); }) && has_old;
+    return after_.inputs.for_each({}, [&](Job& job) { outline_new(job); }) && has_old;
   }
 
   std::pair<std::vector<StatementOutline>, std::vector<StatementOutline>> take_statements() {

@@ -36,6 +36,7 @@ std::string piece_text(const Piece& piece, const Job& job, Positions& positions)
 int run_extract(const Arguments& arguments, const Console& console) {
   Inputs inputs(arguments, arguments.operands, console, Detail::lint);
   const bool all_read = inputs.for_each({}, [](const Job& job) {
+    job.require_whole();
     const Script script(job.source(), job.input.choices->options);
     Positions positions(job.content.text);
     for (const Piece& piece : script.extraction().pieces) {

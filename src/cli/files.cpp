@@ -14,6 +14,8 @@
 
 #include "hintsight/encoding.h"
 #include "hintsight/error.h"
+#include "lint/script.h"
+#include "text/limits.h"
 
 namespace hintsight::cli {
 namespace {
@@ -37,7 +39,8 @@ struct OpenFile {
 
 /// `read_some(buffer, size)` returns how many bytes it read, 0 at the end.
 template <class ReadSome>
-std::string read_until_end(std::size_t expected, std::size_t enough, const ReadSome& read_some) {
+std::string read_until_end(std::size_t expected, const ReadSome& read_some) {
+  constexpr std::size_t enough = limits::file_bytes;
   std::string bytes;
   // The spare room lets the read that finds the end happen without growing the text.
   bytes.reserve(std::min(expected, enough) + 16);
@@ -69,12 +72,12 @@ bool take_owner_and_mode(int descriptor, const struct stat& old) {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t enough) {
+std::string read_file(const std::string& path) {
   const OpenFile file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (file.descriptor < 0 || ::fstat(file.descriptor, &status) != 0) fail_to("read", path);
   bool failed = false;
-  std::string bytes = read_until_end(status.st_size, enough, [&](char* buffer, std::size_t size) {
+  std::string bytes = read_until_end(status.st_size, [&](char* buffer, std::size_t size) {
     const ssize_t count = ::read(file.descriptor, buffer, size);
     failed = count < 0;
     return failed ? 0 : count;
@@ -83,22 +86,24 @@ std::string read_file(const std::string& path, std::size_t enough) {
   return bytes;
 }
 
-std::string read_stream(std::istream& in, std::size_t enough) {
-  std::string bytes = read_until_end(read_block_bytes, enough, [&](char* buffer, std::size_t size) {
+std::string read_stream(std::istream& in) {
+  std::string bytes = read_until_end(read_block_bytes, [&](char* buffer, std::size_t size) {
     return in.read(buffer, static_cast<std::streamsize>(std::min(size, read_block_bytes))).gcount();
   });
   if (in.bad()) fail_to("read", "standard input");
   return bytes;
 }
 
-std::string read_text_file(const std::string& path) {
-  std::string bytes = read_file(path);
+std::string whole_text(std::string bytes, std::string_view name, std::string_view encoding) {
   try {
-    return decode(std::move(bytes)).text;
+    if (bytes.size() > limits::file_bytes) throw UsageError(oversized_source().message);
+    return decode(std::move(bytes), encoding).text;
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", path, error.what()));
+    throw UsageError(fmt::format("{}: {}", name, error.what()));
   }
 }
+
+std::string read_text_file(const std::string& path) { return whole_text(read_file(path), path); }
 
 void write_file(const std::string& path, std::string_view bytes) {
   struct stat old{};
@@ -107,7 +112,11 @@ void write_file(const std::string& path, std::string_view bytes) {
   if (replaces && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
   const std::string target = replaces ? std::filesystem::canonical(path).string() : absolute_path(path);
   static std::atomic<int> files_written;
-  const std::string draft = fmt::format("{}/.hintsight-{}-{}", parent_of(target), ::getpid(), ++files_written);
+  std::string draft;
+  // A run that was killed may have left its draft, and in a container every run has the same process id.
+  do {
+    draft = fmt::format("{}/.hintsight-{}-{}", parent_of(target), ::getpid(), ++files_written);
+  } while (path_exists(draft));
   const OpenFile file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? S_IRUSR : DEFFILEMODE));
   if (file.descriptor < 0) fail_to("write", path);
   if (write_in_full(file.descriptor, bytes) && (!replaces || take_owner_and_mode(file.descriptor, old)) &&
@@ -141,6 +150,11 @@ bool path_exists(const std::string& path) { return ::access(path.c_str(), F_OK) 
 bool is_directory(const std::string& path) {
   struct stat status{};
   return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_regular_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
 }
 
 }  // namespace hintsight::cli

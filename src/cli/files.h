@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -9,11 +7,13 @@
 /// Each of these throws `UsageError`, naming the path and the cause.
 namespace hintsight::cli {
 
-/// Stops reading soon after `enough` bytes.
-std::string read_file(const std::string& path, std::size_t enough = SIZE_MAX);
-std::string read_stream(std::istream& in, std::size_t enough = SIZE_MAX);
+/// Both stop soon after `limits::file_bytes`, which is enough to show that the input is too large.
+std::string read_file(const std::string& path);
+std::string read_stream(std::istream& in);
 
-/// A catalog, configuration or the like, as UTF-8 without a byte order mark.
+/// What was read of `name`, as UTF-8 without a byte order mark. Refuses input that is too large.
+std::string whole_text(std::string bytes, std::string_view name, std::string_view encoding = {});
+/// The same of a configuration, a baseline or the like.
 std::string read_text_file(const std::string& path);
 
 /// Creates or replaces a file in one step, so that it is never seen, or left, half written. It keeps the mode and,
@@ -28,5 +28,6 @@ std::string relative_path(std::string_view path, std::string_view directory);
 std::string_view parent_of(std::string_view path);
 bool path_exists(const std::string& path);
 bool is_directory(const std::string& path);
+bool is_regular_file(const std::string& path);
 
 }  // namespace hintsight::cli

@@ -11,6 +11,7 @@ int run_fingerprint(const Arguments& arguments, const Console& console) {
   const bool as_json = arguments.last("--format") == "json";
   Inputs inputs(arguments, arguments.operands, console, Detail::lint);
   const bool all_read = inputs.for_each({}, [&](const Job& job) {
+    job.require_whole();
     Positions positions(job.content.text);
     fingerprints(job.source(), job.input.choices->options, [&](Span span, const Fingerprint& fingerprint) {
       const std::uint32_t line = positions[span.begin].line;

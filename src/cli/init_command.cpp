@@ -9,7 +9,6 @@
 #include "hintsight/error.h"
 #include "profile/profile.h"
 #include "report/escaping.h"
-#include "text/limits.h"
 
 namespace hintsight::cli {
 namespace {
@@ -50,7 +49,7 @@ std::optional<std::string> dialect_in_use(const std::string& directory, const Co
   Inputs inputs(no_flags, std::span{&directory, 1}, console, Detail::lint);
   std::mutex mutex;
   std::set<std::string> seen;
-  inputs.for_each({.enough_bytes = limits::file_bytes}, [&](const Job& job) {
+  inputs.for_each({}, [&](const Job& job) {
     bool is_hinted = false;
     const SourceFacts facts = check(job.source(), job.input.choices->options, [&](const CheckedStatement& checked) {
       is_hinted = is_hinted || !checked.statement.hints.empty();

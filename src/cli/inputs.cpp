@@ -12,6 +12,8 @@
 #include "cli/parallel.h"
 #include "cli/walk.h"
 #include "hintsight/error.h"
+#include "lint/script.h"
+#include "text/limits.h"
 #include "text/quantities.h"
 
 namespace hintsight::cli {
@@ -51,6 +53,12 @@ bool wants_color(const Arguments& arguments, bool is_terminal) {
   const std::string when = arguments.last("--color").value_or("auto");
   if (when != "auto") return when == "always";
   return is_terminal && environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb";
+}
+
+bool Job::is_oversized() const { return content.text.size() > limits::file_bytes; }
+
+void Job::require_whole() const {
+  if (is_oversized()) throw UsageError(fmt::format("{}: {}", input.name, oversized_source().message));
 }
 
 Inputs::Inputs(const Arguments& arguments, std::span<const std::string> paths, const Console& console, Detail detail,
@@ -108,9 +116,10 @@ void Inputs::add_file(std::string path, std::string problem) {
       {.name = std::move(name), .path = std::move(path), .choices = &choices, .problem = std::move(problem)});
 }
 
-DecodedText Inputs::read(Input& input, std::size_t enough) {
+DecodedText Inputs::read(Input& input) {
   if (!input.problem.empty()) throw UsageError(fmt::format("cannot read {}: {}", input.name, input.problem));
-  std::string bytes = input.is_file() ? read_file(input.name, enough) : std::move(*input.bytes);
+  std::string bytes = input.is_file() ? read_file(input.name) : std::move(*input.bytes);
+  if (bytes.size() > limits::file_bytes) return {.text = std::move(bytes)};
   try {
     return decode(std::move(bytes), input.choices->encoding);
   } catch (const UsageError& error) {
@@ -125,7 +134,7 @@ bool Inputs::for_each(const Layout& layout, const std::function<void(Job&)>& wor
     Input& input = inputs_[index];
     std::string message;
     try {
-      Job job{.input = input, .content = read(input, layout.enough_bytes), .output = output, .index = index};
+      Job job{.input = input, .content = read(input), .output = output, .index = index};
       return work(job);
     } catch (const UsageError& error) {
       message = error.what();

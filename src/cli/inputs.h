@@ -44,6 +44,10 @@ struct Job {
   std::size_t index;
 
   [[nodiscard]] Source source() const { return {input.name, content.text}; }
+  /// Then `content` may be only the start of the input.
+  [[nodiscard]] bool is_oversized() const;
+  /// Throws `UsageError` for an input that is too large.
+  void require_whole() const;
   void print(std::string item) const { output.item(index, std::move(item)); }
   [[nodiscard]] auto printer() const { return std::bind_front(&Job::print, this); }
   void remark(std::string text) const { output.remark(index, std::move(text)); }
@@ -61,13 +65,12 @@ class Inputs {
   /// That of the first path, for what holds for the whole run; null if it has none.
   [[nodiscard]] const Configuration* configuration() const { return configuration_; }
 
-  /// Reads and decodes a file, or as much as shows that it is past `enough` bytes. Throws `UsageError`.
-  static DecodedText read(Input& input, std::size_t enough = SIZE_MAX);
+  /// Reads and decodes a file. Of one that is too large it gives the first bytes, as they are. Throws `UsageError`.
+  static DecodedText read(Input& input);
 
   struct Layout {
     std::string_view separator;
     std::size_t most_items = SIZE_MAX;
-    std::size_t enough_bytes = SIZE_MAX;
   };
 
   /// Runs `work` on each input, in parallel, with the output in order. An input that fails is reported and the rest go

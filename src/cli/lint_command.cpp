@@ -73,6 +73,8 @@ class LintRun {
   std::vector<Change> fix(Job& job) const {
     Rewritten rewritten = rewrite(job.source(), job.input.choices->options, fixes_);
     save(job, rewritten);
+    // The findings that follow tell of a limit.
+    std::erase_if(rewritten.changes, [](const Change& change) { return change.rule == refusal::limit_exceeded; });
     if (!rewritten.changes.empty()) {
       job.remark(changes_text(job.source(), rewritten.changes, {wants_color(arguments_, console_.terminals.err)}));
     }

@@ -81,7 +81,13 @@ void OrderedOutput::write(const Part& part) {
 
 void OrderedOutput::flush() {
   if (console_.terminals.out) erase_progress();
-  console_.print(unwritten_);
+  try {
+    console_.print(unwritten_);
+  } catch (...) {
+    // At once, for a second write would fail without a cause.
+    abandoned_ = std::current_exception();
+    throw;
+  }
   unwritten_.clear();
 }
 

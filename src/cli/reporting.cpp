@@ -2,8 +2,6 @@
 
 #include <mutex>
 
-#include "text/limits.h"
-
 namespace hintsight::cli {
 
 Flag format_flag(Detail detail) { return {"--format", "NAME", "The form of the output", format_names(detail)}; }
@@ -19,7 +17,7 @@ RunTotals print_report(const Report& report, Inputs& inputs, const Console& cons
                        const std::function<Summary(Job&)>& write) {
   RunTotals totals;
   std::mutex mutex;
-  const Inputs::Layout layout{report.separator(), report.most_items(), limits::file_bytes};
+  const Inputs::Layout layout{report.separator(), report.most_items()};
   try {
     console.print(report.head());
     totals.all_read = inputs.for_each(layout, [&](Job& job) {

@@ -31,6 +31,7 @@ int run_rewrite(const Arguments& arguments, const Console& console) {
   std::mutex guard;
   std::set<std::size_t> matched;
   const bool all_read = inputs.for_each({}, [&](const Job& job) {
+    if (as_json) job.require_whole();
     const Rewritten rewritten = rewrite(job.source(), job.input.choices->options, options);
     if (lists_unmatched) {
       const std::scoped_lock held{guard};
@@ -39,7 +40,9 @@ int run_rewrite(const Arguments& arguments, const Console& console) {
     if (in_place) save(job, rewritten);
     if (as_json) return job.print(rewritten_json(job, rewritten));
     if (as_diff) print_patch(job, rewritten, wants_color(arguments, console.terminals.out));
-    if (!as_diff && !in_place) job.print(encode(rewritten.sql, job.content.encoding));
+    if (!as_diff && !in_place) {
+      job.is_oversized() ? pass_on_oversized(job, console.in) : job.print(encode(rewritten.sql, job.content.encoding));
+    }
     if (rewritten.changes.empty() || arguments.has("--quiet")) return;
     // On a terminal, the remarks must not run on from SQL that lacks a last line feed.
     const bool line_is_open = console.terminals.out && !as_diff && !in_place && !rewritten.sql.ends_with('\n');

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <fstream>
+#include <sstream>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -44,6 +46,20 @@ void save(const Job& job, const Rewritten& rewritten) {
         "{} is left as it is: it changed during the run, or its encoding does not keep every byte", job.input.name));
   }
   write_file(job.input.name, encode(rewritten.sql, encoding));
+}
+
+void pass_on_oversized(const Job& job, std::istream& standard_input) {
+  constexpr std::size_t block_bytes = std::size_t{1} << 20U;
+  // A pipe with a name cannot be opened again.
+  if (job.input.is_file() && !is_regular_file(job.input.name)) job.require_whole();
+  const auto copy = [&](std::istream&& in) {
+    std::string block(block_bytes, '\0');
+    while (in.read(block.data(), block_bytes).gcount() > 0) job.print(block.substr(0, in.gcount()));
+    if (!in.eof()) throw UsageError(fmt::format("cannot read {} to its end", job.input.name));
+  };
+  if (job.input.is_file()) return copy(std::ifstream(job.input.name, std::ios::binary));
+  copy(std::istringstream(encode(job.content.text, job.content.encoding)));
+  copy(std::istream(standard_input.rdbuf()));
 }
 
 void print_patch(const Job& job, const Rewritten& rewritten, bool colored) {

@@ -12,6 +12,9 @@ void require_files(const Inputs& inputs, std::string_view flag);
 /// Replaces the job's file, in its own encoding, if the rewrite changed it.
 void save(const Job& job, const Rewritten& rewritten);
 
+/// Prints an input that is too large to be rewritten as it is, a block at a time.
+void pass_on_oversized(const Job& job, std::istream& standard_input);
+
 /// Prints the rewrite as a patch to the job's file, and remarks on what would keep it from applying.
 void print_patch(const Job& job, const Rewritten& rewritten, bool colored);
 

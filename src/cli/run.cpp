@@ -22,7 +22,7 @@ void Console::print(std::string_view text) const {
   errno = 0;
   if (out << text << std::flush) return;
   if (errno == EPIPE || errno == 0) throw OutputClosed{};
-  throw UsageError(fmt::format("cannot write the output: {}", std::generic_category().message(errno)));
+  throw OutputFailed{errno};
 }
 
 int run(std::span<const std::string> arguments, std::istream& in, std::ostream& out, std::ostream& err,
@@ -40,6 +40,8 @@ int run(std::span<const std::string> arguments, std::istream& in, std::ostream& 
     return exit_clean;
   } catch (const OutputClosed&) {
     return exit_clean;
+  } catch (const OutputFailed& failed) {
+    err << complaint(fmt::format("cannot write the output: {}", std::generic_category().message(failed.cause)));
   } catch (const UsageError& error) {
     err << complaint(error.what());
   } catch (const std::bad_alloc&) {

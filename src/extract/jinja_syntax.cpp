@@ -62,7 +62,7 @@ JinjaValues::JinjaValues(std::string_view text) {
   std::vector<std::string_view> open;  // For each parenthesis, the CTE that it begins, if any.
   std::string_view name;
   std::string_view previous;
-  for (Offset at = 0; at < text.size(); at = skip_while(text, at, is_space)) {
+  for (Offset at = skip_spaces(text, 0); at < text.size(); at = skip_spaces(text, at)) {
     const std::string_view token = in_name(text[at]) ? name_at(text, at) : text.substr(at, 1);
     at += size_of(token);
     if (token == "(") open.push_back(same_name(previous, "as") ? name : "");

@@ -111,8 +111,8 @@ Hole hole_at(std::string_view text, Offset at) {
     if (near[end] == '{') ++depth;
     if (near[end] == '}' && --depth == 0) return {.expression = {brace + 1, end}, .end = end + 1};
     if (near[end] != '"' && near[end] != '\'') continue;
-    const Offset close = find_from(near, near.substr(end, 1), end + 1);
-    if (close < line_end(near, end)) end = close;
+    const Offset close = skip_while(near, end + 1, [&](char c) { return c != near[end] && !is_line_break(c); });
+    if (char_at(near, close) == near[end]) end = close;
   }
   return {.expression = {brace + 1, brace + 1}, .end = brace + 1};
 }

@@ -101,7 +101,8 @@ bool is_border(std::string_view line) {
 }
 
 std::optional<Result> take_box(Lines& lines, Importer& importer) {
-  const Lines top = lines.first(std::min<std::size_t>(2, lines.size()));
+  if (lines.size() < 2) return std::nullopt;
+  const Lines top = lines.first(2);
   const auto border = std::ranges::find_if(top, is_border, &Line::text);
   if (border == top.end() || std::ranges::count_if(top, is_boxed, &Line::text) == 0) return std::nullopt;
   if (border != top.begin() && !is_boxed(top[0].text)) return std::nullopt;

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "catalog/flaws.h"
 #include "hintsight/error.h"
 #include "text/names.h"
 #include "text/quantities.h"
@@ -123,6 +124,16 @@ void Importer::put(View view) {
 Catalog& Importer::catalog() {
   if (open_) catalog_.put(*std::exchange(open_, std::nullopt));
   return catalog_;
+}
+
+std::vector<std::string> Importer::finish() {
+  for (const auto& [table, view] : catalog().entries()) {
+    if (const auto flaw = table ? flaw_of(*table) : flaw_of(*view)) {
+      throw UsageError(
+          fmt::format("{}: what it says of `{:.60}` is garbled: {}", origin, table ? table->name : view->name, *flaw));
+    }
+  }
+  return std::move(warnings_);
 }
 
 Column& column_of(Table& table, std::string_view name) {

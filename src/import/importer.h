@@ -48,7 +48,8 @@ class Importer {
   /// With every change so far.
   Catalog& catalog();
 
-  std::vector<std::string> take_warnings() { return std::move(warnings_); }
+  /// Makes the last change, and returns the warnings. Refuses a catalog that garbled text has left with a flaw.
+  std::vector<std::string> finish();
 
  private:
   [[noreturn]] void fail(std::size_t line, std::string_view cause) const;

@@ -239,8 +239,7 @@ std::vector<std::string> import_catalog(std::string_view text, std::string_view 
                                         Catalog& catalog) {
   importing::Importer importer(origin, options, catalog);
   const bool has_read = importing::read_text(text, importer);
-  importer.catalog();
-  std::vector<std::string> warnings = importer.take_warnings();
+  std::vector<std::string> warnings = importer.finish();
   if (has_read) return warnings;
   throw UsageError(
       fmt::format("{}: {} neither catalog JSON, nor DDL that defines a table, nor statistics in a known layout",

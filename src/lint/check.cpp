@@ -1,17 +1,15 @@
 #include "hintsight/check.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <iterator>
 #include <map>
-#include <numeric>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "lint/script.h"
 #include "lint/suppressions.h"
 #include "text/limits.h"
-#include "text/quantities.h"
 
 namespace hintsight {
 namespace {
@@ -49,21 +47,25 @@ void renumber_hints(PlanNode& node, const std::vector<HintId>& new_ids) {
 
 /// Adds what another rendering of the same template found. The plan stays that of the first.
 void merge_rendering(CheckedStatement& first, CheckedStatement other) {
-  std::vector<Hint>& hints = first.statement.hints;
-  std::vector<HintId> new_ids(hints.size());
-  std::ranges::iota(new_ids, 0);
-  for (Hint& hint : other.statement.hints) {
-    const auto place = std::ranges::find_if(
-        hints, [&](const Hint& later) { return !later.view.empty() || later.name_span.begin > hint.name_span.begin; });
-    for (HintId& id : new_ids) id += id >= place - hints.begin() ? 1 : 0;
-    hints.insert(place, std::move(hint));
+  std::vector<Hint>& added = other.statement.hints;
+  std::ranges::stable_sort(added, {}, [](const Hint& hint) { return hint.name_span.begin; });
+  std::vector<Hint> merged;
+  std::vector<HintId> new_ids;
+  auto next = added.begin();
+  for (Hint& hint : first.statement.hints) {
+    while (next != added.end() && (!hint.view.empty() || hint.name_span.begin > next->name_span.begin))
+      merged.push_back(std::move(*next++));
+    new_ids.push_back(static_cast<HintId>(merged.size()));
+    merged.push_back(std::move(hint));
   }
+  std::move(next, added.end(), std::back_inserter(merged));
+  first.statement.hints = std::move(merged);
   if (first.statement.plan) renumber_hints(*first.statement.plan, new_ids);
+  std::set<std::tuple<std::string_view, Span, std::string>> known;
+  for (const Diagnostic& finding : first.diagnostics) known.emplace(finding.rule, finding.span, finding.message);
   for (Diagnostic& finding : other.diagnostics) {
-    const auto same = [&](const Diagnostic& known) {
-      return std::tie(known.rule, known.span, known.message) == std::tie(finding.rule, finding.span, finding.message);
-    };
-    if (std::ranges::none_of(first.diagnostics, same)) first.diagnostics.push_back(std::move(finding));
+    if (known.emplace(finding.rule, finding.span, finding.message).second)
+      first.diagnostics.push_back(std::move(finding));
   }
   std::ranges::stable_sort(first.diagnostics, {}, [](const Diagnostic& finding) { return finding.span.begin; });
 }
@@ -104,12 +106,6 @@ bool follow_the_source(const std::vector<Piece>& pieces) {
     }
   }
   return true;
-}
-
-Observation oversized_source() {
-  return {.rule = refusal::limit_exceeded,
-          .message = fmt::format("the file is larger than {}", format_bytes(limits::file_bytes)),
-          .help = "split it, or exclude it in hintsight.toml"};
 }
 
 }  // namespace

@@ -12,7 +12,9 @@
 #include "extract/markers.h"
 #include "hints/dialect_choice.h"
 #include "profile/profile.h"
+#include "text/limits.h"
 #include "text/positions.h"
+#include "text/quantities.h"
 
 namespace hintsight {
 
@@ -47,6 +49,12 @@ Observation dialect_wanted(const Observation& refused) {
 }
 
 }  // namespace
+
+Observation oversized_source() {
+  return {.rule = refusal::limit_exceeded,
+          .message = fmt::format("the file is larger than {}", format_bytes(limits::file_bytes)),
+          .help = "split it, or exclude it in hintsight.toml"};
+}
 
 Script::Script(Source source, const CheckOptions& options)
     : options_(options.analysis),

@@ -32,4 +32,7 @@ class Script {
   bool is_file_ = false;  ///< By its name; SQL that is typed or piped in was meant for us.
 };
 
+/// What is said of a source past `limits::file_bytes`.
+Observation oversized_source();
+
 }  // namespace hintsight

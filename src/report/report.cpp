@@ -9,6 +9,7 @@
 #include "profile/profile.h"
 #include "report/format.h"
 #include "report/vocabulary.h"
+#include "text/limits.h"
 #include "text/names.h"
 #include "text/secrets.h"
 #include "text/utf8.h"
@@ -49,7 +50,7 @@ std::string message_with_help(const Diagnostic& finding) {
 }
 
 std::string_view Page::quotable() {
-  if (!masked) masked = mask_secrets(source.text);
+  if (!masked) masked = source.text.size() > limits::file_bytes ? "" : mask_secrets(source.text);
   return *masked;
 }
 

@@ -20,7 +20,10 @@ class RewriteRound {
  public:
   RewriteRound(Source source, const CheckOptions& options, const RewriteOptions& rewrite_options)
       : context_{options, rewrite_options, Suppressions(source.text)}, passes_(chosen_passes(rewrite_options)) {
-    if (source.text.size() > limits::file_bytes) return;
+    if (source.text.size() > limits::file_bytes) {
+      pass_over(oversized_source());
+      return;
+    }
     const Script script(source, options);
     for (const Edit& edit : fix_host(source.text, script.extraction(), context_)) edits_.emplace(edit.span, edit.text);
     script.analyze([this](const Piece& piece, const Statement& statement, const Analyzer& analyzer) {
@@ -39,7 +42,18 @@ class RewriteRound {
   [[nodiscard]] bool is_final() const { return is_final_; }
 
  private:
+  /// Valid SQL may be past a limit, and its owner would otherwise take silence for approval.
+  void pass_over(const Observation& limit) {
+    context_.changes.push_back({.pass = passes_.front()->name,
+                                .rule = limit.rule,
+                                .span = limit.span,
+                                .made = false,
+                                .message = limit.message});
+  }
+
   void rewrite_statement(const Piece& piece, const Statement& statement, const Analyzer& analyzer) {
+    if (statement.refusal && statement.refusal->rule == refusal::limit_exceeded)
+      pass_over(piece.to_host(*statement.refusal));
     const std::vector<Diagnostic> findings = Linter(context_.options.lint).lint(statement, piece.sql.text());
     const std::size_t changes_before = context_.changes.size();
     std::optional<Draft> draft;

@@ -1,0 +1,15 @@
+# Every build compiles the fuzz targets. Only one with coverage, as the asan preset is, links them to libFuzzer.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
+add_library(hintsight_fuzz_targets OBJECT)
+hintsight_sources(hintsight_fuzz_targets ${fuzz_sources})
+target_compile_definitions(hintsight_fuzz_targets PRIVATE HINTSIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(hintsight_fuzz_targets PUBLIC hintsight_cli hintsight_dependencies)
+
+if(HINTSIGHT_FUZZERS)
+  target_compile_options(hintsight_fuzz_targets PRIVATE -fno-sanitize-coverage=inline-8bit-counters,pc-table)
+  add_executable(hintsight_fuzz)
+  target_link_libraries(hintsight_fuzz PRIVATE hintsight_fuzz_targets)
+  target_link_options(hintsight_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(hintsight_fuzz_targets PRIVATE -O0)
+endif()

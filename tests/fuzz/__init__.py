@@ -1,0 +1,1 @@
+"""Seeds, dictionaries and the runner of the fuzz targets."""

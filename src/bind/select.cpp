@@ -189,7 +189,8 @@ class StatementBinder::SelectBinder {
     const bool assumed = relation && context_.column(id).definition == nullptr;
     if (assumed && table != nullptr && table->has_all_columns()) return {&argument, Found::nowhere};
     if (assumed && std::ranges::any_of(fields_, &Field::perhaps)) return {&argument, Found::perhaps, id};
-    if (select_.distinct || !selection.sets.empty() || (selection.grouped && !contains_equivalent(selection.keys, match->value))) {
+    if (select_.distinct || !selection.sets.empty() ||
+        (selection.grouped && !contains_equivalent(selection.keys, match->value))) {
       return {&argument, Found::nowhere};
     }
     return {&argument, Found::in_from, id};

@@ -157,9 +157,9 @@ struct Sort {
 struct Limit {
   std::optional<std::int64_t> count;  ///< Empty for OFFSET alone, or if `unknown`.
   std::int64_t offset = 0;
-  bool unknown = false;        ///< The count is a placeholder or a parameter.
+  bool unknown = false;              ///< The count is a placeholder or a parameter.
   std::optional<std::int64_t> rank;  ///< In the place of a count, beneath a window: the last rank that it keeps.
- bool per_partition = false;  ///< An engine has put it beneath a limit on all rows, to cut them early.
+  bool per_partition = false;        ///< An engine has put it beneath a limit on all rows, to cut them early.
 };
 
 struct Sample {

@@ -10,7 +10,6 @@
 #include <string>
 
 #include "cli/service.h"
-#include "extract/characters.h"
 #include "hints/ledger.h"
 #include "hintsight/encoding.h"
 #include "hintsight/error.h"
@@ -18,6 +17,7 @@
 #include "hintsight/import.h"
 #include "hintsight/report.h"
 #include "syntax/hint_parser.h"
+#include "text/letters.h"
 
 namespace hintsight::fuzz {
 namespace {
@@ -103,8 +103,7 @@ void fuzz_import(const Input& input) {
   try {
     Catalog again;
     // Two names that differ only in bytes that are not UTF-8 are written alike.
-    if (std::ranges::all_of(input.text(), extraction::is_ascii))
-      read_catalog_json(catalog_json(catalog), "written", again);
+    if (std::ranges::all_of(input.text(), is_ascii)) read_catalog_json(catalog_json(catalog), "written", again);
   } catch (const UsageError& error) {
     require(false, fmt::format("what is written can be read: {}", error.what()));
   }

@@ -68,7 +68,8 @@ Estimate estimate_join(Job& job, Plan plan, const op::Join& join) {
 
 Estimate estimate_limit(Job& job, Plan plan, const op::Limit& limit) {
   const Estimate& input = estimate(job, plan->input());
-  if (limit.per_partition || limit.rank) return {.bytes = input.bytes, .rows = input.rows, .certainty = input.certainty};
+  if (limit.per_partition || limit.rank)
+    return {.bytes = input.bytes, .rows = input.rows, .certainty = input.certainty};
   if (limit.unknown) return {.bytes = input.bytes, .certainty = Certainty::unknown};
   // An offset into rows that Spark has not counted is taken to leave none.
   const Amount rows =

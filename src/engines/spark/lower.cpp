@@ -39,7 +39,8 @@ class Lowering {
     if (const auto* aggregate = plan->as<op::Aggregate>())
       return aggregate->sets.empty() ? pull_out_keys(plan, *aggregate) : expand_sets(plan, *aggregate);
     if (const auto* operation = plan->as<op::SetOperation>()) {
-      plan = map_inputs(context_, plan, [&](Plan arm) { return cast_columns(job_, arm, types_of(references_to(job_, plan->output))); });
+      plan = map_inputs(context_, plan,
+                        [&](Plan arm) { return cast_columns(job_, arm, types_of(references_to(job_, plan->output))); });
       if (operation->op != ast::SetOperator::union_rows || operation->all) return plan;
       const Plan all = context_.with_operator(plan, op::SetOperation{.all = true, .columns = operation->columns});
       return context_.over(all, op::Distinct{});
@@ -159,7 +160,9 @@ class Lowering {
     return context_.with_operator(plan, scan);
   }
 
-  List<DataType> types_of(Exprs exprs) { return arena_.map(exprs, [](Expr expr) { return expr->type; }); }
+  List<DataType> types_of(Exprs exprs) {
+    return arena_.map(exprs, [](Expr expr) { return expr->type; });
+  }
 
   Expr lower_subquery(Expr subquery) {
     ExprNode lowered = *subquery;
@@ -174,8 +177,8 @@ class Lowering {
         const auto& [value, column] = pair;
         return cast_to(job_, value, compared_type(job_, value->type, context_.column(column).type));
       });
-      lowered.plan =
-          beneath_top_hint(job_, lowered.plan, [&](Plan plan) { return cast_columns(job_, plan, types_of(lowered.operands)); });
+      lowered.plan = beneath_top_hint(job_, lowered.plan,
+                                      [&](Plan plan) { return cast_columns(job_, plan, types_of(lowered.operands)); });
     }
     if (!subquery->is(ExprKind::exists) || !subquery->references.empty()) return context_.make(lowered);
     // An EXISTS that does not depend on the row is asked once, as a value.

@@ -31,8 +31,9 @@ void check_cartesian_products(Job& job, Plan plan) {
 
 /// An INSERT that goes by position casts each column to the type of the table's.
 Plan cast_for_write(Job& job, const BoundQuery& query, Plan rows) {
-  const bool goes_by_position = query.write && query.write->verb == WriteTarget::Verb::insert && query.write->insert != nullptr &&
-                                query.write->insert->columns.empty() && !query.write->insert->by_name;
+  const bool goes_by_position = query.write && query.write->verb == WriteTarget::Verb::insert &&
+                                query.write->insert != nullptr && query.write->insert->columns.empty() &&
+                                !query.write->insert->by_name;
   const Table* table = goes_by_position ? query.write->table.get() : nullptr;
   if (table == nullptr || !table->has_all_columns() || rows->is<op::Hinted>()) return rows;
   return cast_columns(job, rows, job.arena.map(table->columns, [](const Column& it) { return parse_type(it.type); }));

@@ -149,8 +149,9 @@ std::optional<Amount> max_rows(Plan plan) {
   if (const auto* values = plan->as<op::Values>()) return values->rows.size();
   if (const auto* join = plan->as<op::Join>()) return join_max_rows(plan, join->type);
   if (const auto* generate = plan->as<op::Generate>()) return range_rows(generate->call);
-  if (plan->inputs.empty() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>() || is_local_limit(plan) || is_rank_limit(plan))
- return std::nullopt;
+  if (plan->inputs.empty() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>() || is_local_limit(plan) ||
+      is_rank_limit(plan))
+    return std::nullopt;
   if (plan->is<op::Aggregate>() && plan->as<op::Aggregate>()->keys.empty()) return 1;
   const auto* limit = plan->as<op::Limit>();
   if (limit == nullptr) return sum_over_inputs(plan, max_rows);

@@ -92,7 +92,9 @@ Plan eliminate_limits(Job& job, Plan plan) {
 }
 
 Plan push_project_through_limit(Job& job, Plan plan) {
-  if (!plan->is<op::Project>() || !plan->input()->is<op::Limit>() || is_rank_limit(plan->input()) || !is_deterministic(plan)) return plan;
+  if (!plan->is<op::Project>() || !plan->input()->is<op::Limit>() || is_rank_limit(plan->input()) ||
+      !is_deterministic(plan))
+    return plan;
   const Plan limit = plan->input();
   return job.context.with_input(limit, job.context.with_input(plan, limit->input()));
 }

@@ -82,9 +82,13 @@ Relation StatementBinder::combine(const ast::SetOperation& operation, std::span<
   }
   const List<Field> names = arms.front().fields;
   const List<Plan> inputs = arena_.map(arms, [&](const Relation& arm) { return fit(arm, names.size()).plan; });
+  const Plan first = inputs.front();
+  const bool keeps_columns = operation.op != ast::SetOperator::union_rows && !operation.all &&
+                             first->output_set.size() == names.size() && environment_.profile.can("subsets_keep_columns");
   const List<ColumnId> columns = arena_.map(std::views::iota(0UZ, names.size()), [&](std::size_t index) {
     DataType type{.kind = TypeKind::null};
     for (const Plan input : inputs) type = wider_type(type, context_.column(input->output[index]).type);
+    if (keeps_columns && context_.column(first->output[index]).type == type) return first->output[index];
     return context_.add_column({.name = names[index].name, .type = type});
   });
   const op::SetOperation combined{.op = operation.op, .all = operation.all, .columns = columns};

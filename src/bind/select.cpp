@@ -166,6 +166,20 @@ class StatementBinder::SelectBinder {
     return (column.found == Found::in_from || column.found == Found::perhaps) && items_.find(column.id) == nullptr;
   }
 
+  /// A block that groups or has windows passes on only the columns that it uses, which may leave one of the name.
+  op::HintColumn choose_among_namesakes(const ast::HintArgument& argument, std::string_view name, const Selection& selection) {
+    ColumnSet used = context_.references(selection.keys);
+    if (!selection.grouped && std::ranges::any_of(items_, [](const NamedExpr& it) { return it.expr->traits.window; })) {
+      for (const NamedExpr& item : items_) used = context_.unite(used, item.expr->references);
+    }
+    std::vector<ColumnId> namesakes;
+    used.for_each([&](ColumnId id) {
+      if (same_name(context_.column(id).name, name)) namesakes.push_back(id);
+    });
+    if (namesakes.size() != 1) return {&argument, op::HintColumn::Found::ambiguous};
+    return {&argument, op::HintColumn::Found::in_from, namesakes.front()};
+  }
+
   op::HintColumn find_hint_column(const ast::HintArgument& argument, const Selection& selection) {
     using Found = op::HintColumn::Found;
     const ast::Identifier quoted{.text = argument.text};
@@ -179,7 +193,7 @@ class StatementBinder::SelectBinder {
       return {&argument, ambiguous ? Found::ambiguous : Found::selected, selected->value->column};
     }
     if (name.size() == 1 && selected == fields_.end() && binder_.names_.rival_owners(name[0].text, scope()))
-      return {&argument, Found::ambiguous};
+      return choose_among_namesakes(argument, name[0].text, selection);
     const auto match = binder_.names_.resolve(name, scope(), {});
     if (!match || !match->value->is(ExprKind::column)) return {&argument, Found::nowhere};
     const ColumnId id = match->value->column;

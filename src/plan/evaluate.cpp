@@ -103,12 +103,14 @@ class Evaluator {
 
   [[nodiscard]] Result call(Expr expr) const {
     std::vector<Value> arguments;
-    for (const Expr operand : expr->operands) {
+    const Expr array = expr->text == "[]" ? expr->operands.front() : nullptr;
+    const bool splits = array != nullptr && array->is_call("split") && array->operands.size() == 2;
+    for (const Expr operand : splits ? arena_.list({array->operands[0], array->operands[1], expr->operands.back()}) : expr->operands) {
       const Result argument = (*this)(operand);
       if (!argument) return std::nullopt;
       arguments.push_back(*argument);
     }
-    return evaluate_call(expr->text, arguments, expr->type, arena_);
+    return evaluate_call(splits ? part_of_split : expr->text, arguments, expr->type, arena_);
   }
 
   ColumnValues known_;

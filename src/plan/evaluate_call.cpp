@@ -1,9 +1,12 @@
 #include "plan/evaluate_call.h"
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <cmath>
 
 #include "plan/functions.h"
+#include "text/letters.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -125,16 +128,32 @@ bool matches_like(std::string_view text, std::string_view pattern) {
   return pattern.find_first_not_of('%', in_pattern) == std::string_view::npos;
 }
 
+bool matches_only_itself(std::string_view regex) { return regex.find_first_of("\\.[]{}()*+?^$|") == std::string_view::npos; }
+
 /// Nothing for a pattern that is more than plain text, perhaps anchored at its start.
 std::optional<bool> matches_plain_regex(std::string_view text, std::string_view pattern) {
   const bool anchored = pattern.starts_with('^');
   if (anchored) pattern.remove_prefix(1);
-  if (pattern.find_first_of("\\.[]{}()*+?^$|") != std::string_view::npos) return std::nullopt;
+  if (!matches_only_itself(pattern)) return std::nullopt;
   return anchored ? text.starts_with(pattern) : text.contains(pattern);
+}
+
+/// Engines differ on whether they count bytes or characters.
+bool is_plain_text(const Value& value) { return value.type.kind == TypeKind::string && std::ranges::all_of(value.text, is_ascii); }
+
+std::string padded(std::string_view text, std::size_t length, std::string_view filler, bool in_front) {
+  std::string padding;
+  while (!filler.empty() && padding.size() + text.size() < length) padding += filler[padding.size() % filler.size()];
+  return (in_front ? padding + std::string{text} : std::string{text} + padding).substr(0, length);
 }
 
 std::optional<std::string> text_call(std::string_view name, Arguments arguments) {
   const std::string_view text = arguments[0].text;
+  const auto length = [](const Value& it) { return static_cast<std::size_t>(std::max(small_integer(it.number), 0)); };
+  if (name == "concat_ws")
+    return fmt::to_string(fmt::join(arguments.subspan(1) | std::views::transform(to_text), text));
+  if ((name == "lpad" || name == "rpad") && arguments.size() == 3 && is_plain_text(arguments[0]) && is_plain_text(arguments[2]))
+    return padded(text, length(arguments[1]), arguments[2].text, name == "lpad");
   if (name == "concat" || name == "||") {
     std::string joined;
     for (const Value& argument : arguments) joined += to_text(argument);
@@ -143,12 +162,15 @@ std::optional<std::string> text_call(std::string_view name, Arguments arguments)
   if (arguments[0].type.kind != TypeKind::string) return std::nullopt;
   if (name == "upper") return upper(text);
   if (name == "lower") return lower(text);
+  if (name == part_of_split && arguments.size() == 3 && !arguments[1].text.empty() && matches_only_itself(arguments[1].text)) {
+    auto parts = text | std::views::split(arguments[1].text) | std::views::drop(length(arguments[2]));
+    if (arguments[2].number >= 0 && !parts.empty()) return std::string{std::string_view{parts.front()}};
+  }
   if (name == "trim" && arguments.size() == 1) {
     const std::string_view rest = text.substr(std::min(text.find_first_not_of(' '), text.size()));
     return std::string{rest.substr(0, rest.find_last_not_of(' ') + 1)};
   }
   if ((name == "substr" || name == "substring") && arguments.size() > 1 && arguments[1].number >= 1) {
-    const auto length = [](const Value& it) { return static_cast<std::size_t>(std::max(small_integer(it.number), 0)); };
     return std::string{text.substr(std::min(length(arguments[1]) - 1, text.size()),
                                    arguments.size() > 2 ? length(arguments[2]) : text.size())};
   }
@@ -171,6 +193,8 @@ std::optional<Value> evaluate_call(std::string_view name, Arguments arguments, D
     return Value{.type = type, .number = matches != name.contains("not") ? 1.0 : 0.0};
   }
   if (name == "if" && arguments.size() == 3) return arguments[!first.is_null && first.number != 0 ? 1 : 2];
+  constexpr double hash_seed = 42;
+  if ((name == "hash" || name == "xxhash64") && std::ranges::all_of(arguments, &Value::is_null)) return Value{.type = type, .number = hash_seed};
   if (std::ranges::any_of(arguments, &Value::is_null)) {
     if (!gives_null_for_null(name)) return std::nullopt;
     return Value{.type = type, .is_null = true};
@@ -189,9 +213,7 @@ std::optional<Value> evaluate_call(std::string_view name, Arguments arguments, D
       return Value{.type = type, .number = matches ? 1.0 : 0.0};
     });
   }
-  // Engines differ on whether it counts bytes or characters.
-  const auto is_ascii = [](unsigned char letter) { return letter < 128; };
-  if (name == "length" && first.type.kind == TypeKind::string && std::ranges::all_of(first.text, is_ascii))
+  if (name == "length" && is_plain_text(first))
     return Value{.type = type, .number = static_cast<double>(first.text.size())};
   if (const auto text = text_call(name, arguments)) return Value{.type = type, .text = arena.text(*text)};
   if (first.type.is_numeric()) return std::nullopt;

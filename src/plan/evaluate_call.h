@@ -9,6 +9,9 @@
 
 namespace hintsight {
 
+/// `split(text, separator)[position]` as one call of the three, since a value cannot be an array.
+inline constexpr std::string_view part_of_split = "split[]";
+
 /// The functions and operators that filters on partition columns are made of. Nothing for any other.
 std::optional<Value> evaluate_call(std::string_view name, std::span<const Value> arguments, DataType type,
                                    Arena& arena);

@@ -142,7 +142,8 @@ struct Window {
 
 struct Distinct {};
 
-/// `columns` are new, and stand for the columns of each input by position. INTERSECT and EXCEPT have two inputs.
+/// `columns` stand for those of each input by position. They are new, unless an engine has INTERSECT and EXCEPT, which
+/// have two inputs, keep those of the first.
 struct SetOperation {
   ast::SetOperator op = ast::SetOperator::union_rows;
   bool all = false;

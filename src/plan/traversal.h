@@ -130,6 +130,15 @@ void for_each_subquery(Plan plan, const Visit& visit) {
   });
 }
 
+/// Calls `visit` on every node of `plan` and of its subqueries.
+template <class Visit>
+void for_each_with_subqueries(Plan plan, const Visit& visit) {
+  for_each_node(plan, [&](Plan node) {
+    visit(node);
+    for_each_subquery(node, [&](Expr subquery) { for_each_with_subqueries(subquery->plan, visit); });
+  });
+}
+
 /// `plan` with each of its own expressions replaced by `change`'s result; `plan` itself if nothing changed.
 Plan map_exprs(PlanContext& context, Plan plan, ExprChange change);
 

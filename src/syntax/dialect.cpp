@@ -56,6 +56,7 @@ constexpr auto feature_texts = std::to_array<FeatureText>({
     {"outer_marks", "an outer join marked with `(+)`"},
     {"quantified_comparisons", "a comparison with ANY or ALL"},
     {"in_without_parentheses", "IN without parentheses"},
+    {"in_prefers_lists", "`IN ((SELECT ...))` as a list of one value"},
     {"row_values", "a row of values in parentheses"},
     {"aliased_arguments", "an alias inside parentheses"},
     {"free_form_arguments", "options among a function's arguments"},

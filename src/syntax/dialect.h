@@ -50,6 +50,7 @@ enum class Feature : std::uint8_t {
   outer_marks,
   quantified_comparisons,
   in_without_parentheses,
+  in_prefers_lists,
   row_values,
   aliased_arguments,
   free_form_arguments,

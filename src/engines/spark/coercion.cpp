@@ -85,9 +85,9 @@ Plan cast_columns(Job& job, Plan plan, List<DataType> types) {
 Expr coerce(Job& job, Expr expr) {
   if (expr->is(ExprKind::comparison)) return coerce_comparison(job, expr);
   if (expr->is(ExprKind::in_list)) return coerce_list(job, expr);
-  if (job.config.ansi && expr->type.kind == TypeKind::float32 && is_arithmetic(expr) &&
-      expr->operands[0]->type != expr->operands[1]->type)
-    return job.context.call(expr->text, expr->operands, {.kind = TypeKind::float64});
+  if (job.config.ansi && expr->type.kind == TypeKind::float32 && (is_arithmetic(expr) || expr->is_call("coalesce")) &&
+      std::ranges::any_of(expr->operands, [](Expr operand) { return operand->type.is_integer(); }))
+    expr = job.context.call(expr->text, expr->operands, {.kind = TypeKind::float64});
   const auto as_result = [&](Expr result) { return as_item_of(job, result, expr->type); };
   if (has_branches(expr)) return map_results(job, expr, expr->type, false, as_result);
   return expr->is_call("coalesce") ? map_operands(job.context, expr, as_result) : expr;

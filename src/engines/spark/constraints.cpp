@@ -146,7 +146,7 @@ Exprs with_implied(Job& job, Exprs known) {
           continue;
         if (other->is(Comparison::null_safe_equal) && other->references == equality->references) continue;
         if (!all) all.emplace(job.arena, known);
-        all->add(replace_part(job.context, other, from, to));
+        all->add(replace_columns(job.context, other, [&](Expr it) { return it->column == from->column ? to : it; }));
       }
     }
   }

@@ -104,9 +104,7 @@ Estimate estimate_by_size(Job& job, Plan plan) {
   if (plan->is<op::Opaque>() && plan->as<op::Opaque>()->kind == op::Opaque::Kind::cache) {
     job.result.assumptions.emplace_back(
         "a cached table's size in memory is unknown: taken as Spark's estimate before it is filled");
-    Estimate cached = estimate(job, plan->input());
-    cached.columns = {};
-    return cached;
+    return estimate(job, plan->input());
   }
   if (plan->is<op::Generate>() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>()) {
     return {.bytes = std::max<Amount>(estimate(job, plan->input()).bytes, 1),

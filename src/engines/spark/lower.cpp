@@ -18,8 +18,8 @@ class Lowering {
  public:
   Lowering(Job& job, Plan whole) : job_(job), context_(job.context), arena_(job.arena), whole_(whole) {}
 
-  Plan lower(Plan plan) {
-    plan = map_inputs(context_, plan, [&](Plan input) { return lower(input); });
+  Plan lower(Plan written) {
+    const Plan plan = map_inputs(context_, written, [&](Plan input) { return lower(input); });
     if (const auto* scan = plan->as<op::Scan>())
       return cache(with_unnamed_columns(plan, *scan), context_.relation(scan->relation).name);
     if (const auto* alias = plan->as<op::Alias>()) {
@@ -28,10 +28,18 @@ class Lowering {
       return is_view ? cache(use_view(plan->input()), alias->full_name) : plan->input();
     }
     if (plan->is<op::Block>() || plan->is<op::With>()) return plan->input();
-    return update_nullability(job_, lower_operator(merged_keys_.empty() ? plan : reading_merged_keys(plan)));
+    const Plan lowered = update_nullability(job_, lower_operator(merged_keys_.empty() ? plan : reading_merged_keys(plan)));
+    return lowered->is<op::Aggregate>() ? drop_needless_distinct(job_, lowered, !hides_keys(written->input())) : lowered;
   }
 
  private:
+  /// EliminateDistinct comes before CTEs are written out, so it does not know what they are unique on.
+  bool hides_keys(Plan plan) {
+    if (plan->is<op::Alias>() && plan->as<op::Alias>()->cte != nullptr) return job_.can("ctes_stop_hints");
+    return !plan->is<op::Aggregate>() && !plan->is<op::Distinct>() && !plan->is<op::SetOperation>() &&
+           std::ranges::any_of(plan->inputs, [&](Plan input) { return hides_keys(input); });
+  }
+
   Plan lower_operator(Plan plan) {
     if (plan->is<op::Filter>() || plan->is<op::Join>()) return lower_conditions(plan);
 
@@ -123,18 +131,24 @@ class Lowering {
     return map_exprs(context_, plan, [&](Expr expr) { return replace_parts(context_, expr, as_column); });
   }
 
-  /// Spark sees that the copies of a subquery in the uses of a CTE are the same.
+  /// Spark sees that the copies of a subquery, as in the uses of a CTE or a view, are the same.
   Plan first_copy(Expr subquery, Plan lowered) {
-    if (!subquery->references.empty() || subquery->traits.nondeterministic) return lowered;
-    const auto [first, is_new] = subqueries_.try_emplace(subquery->span.begin, lowered);
-    const Plan other = first->second;
-    const bool is_copy = !is_new && same_result(job_, other, references_to(job_, other->output), lowered,
-                                                references_to(job_, lowered->output));
-    return is_copy ? other : lowered;
+    constexpr std::size_t most_compared = 16;
+    if (subquery->traits.nondeterministic || !context_.outer_references(lowered).empty()) return lowered;
+    std::vector<Plan>& earlier = subqueries_[lowered->size];
+    for (const Plan other : earlier | std::views::reverse | std::views::take(most_compared)) {
+      if (same_result(job_, other, references_to(job_, other->output), lowered, references_to(job_, lowered->output)))
+        return other;
+    }
+    return earlier.emplace_back(lowered);
   }
 
+  /// A view is analyzed anew at each use. One that draws random numbers then has other seeds than its cached plan.
   Plan cache(Plan plan, std::string_view name) {
     if (!std::ranges::contains(job_.request.cached, name)) return plan;
+    bool is_random = false;
+    for_each_with_subqueries(plan, [&](Plan node) { is_random |= !is_deterministic(node) || node->is<op::Sample>(); });
+    if (is_random && job_.can("views_are_stored_as_text")) return plan;
     return context_.over(plan, op::Opaque{.kind = op::Opaque::Kind::cache, .columns = plan->output});
   }
 
@@ -166,20 +180,19 @@ class Lowering {
 
   Expr lower_subquery(Expr subquery) {
     ExprNode lowered = *subquery;
-    lowered.plan = first_copy(subquery, lower(subquery->plan));
-    // Spark does not yet drop a needless projection here, and whether an aggregate is on top decides the subquery's
-    // join.
-    const Plan written = subquery->plan->is<op::Block>() ? subquery->plan->input() : subquery->plan;
-    if (written->is<op::Project>() && lowered.plan->is<op::Aggregate>())
-      lowered.plan = context_.select(lowered.plan, lowered.plan->output);
-    if (subquery->is(ExprKind::in_subquery)) {
-      lowered.operands = arena_.map(std::views::zip(subquery->operands, lowered.plan->output), [&](const auto& pair) {
+    lowered.plan = beneath_top_hint(job_, lower(subquery->plan), [&](Plan plan) {
+      // Spark does not yet drop a needless projection here, and whether an aggregate is on top decides the subquery's join.
+      Plan written = without_hint(subquery->plan).first;
+      if (written->is<op::Block>()) written = written->input();
+      if (written->is<op::Project>() && plan->is<op::Aggregate>()) plan = context_.select(plan, plan->output);
+      if (!subquery->is(ExprKind::in_subquery)) return plan;
+      lowered.operands = arena_.map(std::views::zip(subquery->operands, plan->output), [&](const auto& pair) {
         const auto& [value, column] = pair;
         return cast_to(job_, value, compared_type(job_, value->type, context_.column(column).type));
       });
-      lowered.plan = beneath_top_hint(job_, lowered.plan,
-                                      [&](Plan plan) { return cast_columns(job_, plan, types_of(lowered.operands)); });
-    }
+      return cast_columns(job_, plan, types_of(lowered.operands));
+    });
+    lowered.plan = first_copy(subquery, lowered.plan);
     if (!subquery->is(ExprKind::exists) || !subquery->references.empty()) return context_.make(lowered);
     // An EXISTS that does not depend on the row is asked once, as a value.
     lowered.kind = ExprKind::subquery;
@@ -298,7 +311,7 @@ class Lowering {
   Arena& arena_;
   Plan whole_;
   ListBuilder<NamedExpr> merged_keys_{arena_};
-  std::map<std::size_t, Plan> subqueries_;  ///< By their place in the text.
+  std::map<std::size_t, std::vector<Plan>> subqueries_;  ///< By their size.
 };
 
 }  // namespace

@@ -24,11 +24,7 @@ constexpr Step project_limits{"PushProjectionThroughLimit", Walk::down, push_pro
 constexpr Step drop_limits{"EliminateLimits", Walk::down, eliminate_limits, operators<op::Limit>};
 constexpr Step bare_selects{"OptimizeOneRowRelationSubquery", Walk::up, inline_bare_selects, with_subquery};
 
-constexpr std::array first_rules{
-    Step{"EliminateDistinct", Walk::up, drop_needless_distinct, operators<op::Aggregate>},
-
-    unions,
-};
+constexpr std::array first_rules{unions};
 
 constexpr std::array local_rules{
     Step{"ConvertToLocalRelation", Walk::up, evaluate_local_rows, operators<op::Values>},

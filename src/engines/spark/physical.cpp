@@ -236,8 +236,12 @@ Physical PhysicalPlanner::plan_operator(const op::Aggregate& aggregate, Plan pla
   Physical input = this->plan(plan->input());
   if (has_distinct) input = group(std::move(input), plan, distinct_keys.list(), name, "");
   Physical result = group(std::move(input), plan, keys, name, describes_ ? describe(context_, calls.list()) : "");
-  result.partitioning = through_projection(job_, result.partitioning, aggregate.items);
-  result.sorted_by = through_projection(job_, result.sorted_by, aggregate.items);
+  const List<NamedExpr> items = map_held_exprs(job_.arena, aggregate.items, [&](Expr item) {
+    const auto key = std::ranges::find_if(aggregate.keys, [&](Expr it) { return equivalent(it, item); });
+    return key == aggregate.keys.end() || item->is_constant() ? item : keys[key - aggregate.keys.begin()];
+  });
+  result.partitioning = through_projection(job_, result.partitioning, items);
+  result.sorted_by = through_projection(job_, result.sorted_by, items);
   return result;
 }
 

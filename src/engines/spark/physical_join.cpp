@@ -77,6 +77,13 @@ bool can_lead(const Partitioning& partitioning, Exprs keys) {
          });
 }
 
+/// Where the leading input has one key twice, the other is hashed twice on what equals its first mention.
+Exprs matching_keys(Job& job, Exprs leading, Exprs own) {
+  return job.arena.map(leading, [&](Expr key) {
+    return own[std::ranges::find_if(leading, [&](Expr it) { return equivalent(it, key); }) - leading.begin()];
+  });
+}
+
 Spellings joined_spellings(Job& job, JoinType type, const PerSide<Spellings>& inputs) {
   if (type == JoinType::full_outer) return {};
   if (type != JoinType::inner) return inputs[type == JoinType::right_outer ? Side::right : Side::left];
@@ -140,12 +147,12 @@ void PhysicalPlanner::co_partition(PerSide<Physical>& inputs, PerSide<Exprs>& ke
   const bool has_settled_input =
       std::ranges::any_of(both_sides, [&](Side side) { return leads(side) && !inputs[side].is_shuffle; });
   int count = has_settled_input ? 0 : job_.config.shuffle_partitions;
-  bool has_leader = false;
+  std::optional<Side> leader;
   for (const Side side : both_sides) {
     if (!leads(side) || (has_settled_input && inputs[side].is_shuffle) || inputs[side].partitioning.count < count)
       continue;
+    if (!leader || inputs[side].partitioning.count > count) leader = side;
     count = inputs[side].partitioning.count;
-    has_leader = true;
   }
   // Before 3.3 such an input gave way to a shuffle with more partitions.
   const bool both_settled =
@@ -153,9 +160,9 @@ void PhysicalPlanner::co_partition(PerSide<Physical>& inputs, PerSide<Exprs>& ke
   if (count < job_.config.shuffle_partitions && !both_settled && !job_.can("keeps_few_buckets"))
     count = job_.config.shuffle_partitions;
   for (const Side side : both_sides) {
-    const bool fits = has_leader && inputs[side].partitioning.count == count &&
+    const bool fits = leader && inputs[side].partitioning.count == count &&
                       (count == 1 || inputs[side].partitioning.is_hashed_on(keys[side]));
-    if (!fits) reshuffle(inputs[side], hashed(job_, keys[side], count), assumed);
+    if (!fits) reshuffle(inputs[side], hashed(job_, leader ? matching_keys(job_, keys[*leader], keys[side]) : keys[side], count), assumed);
   }
 }
 

@@ -65,10 +65,9 @@ class DistinctExpansion {
 
 }  // namespace
 
-Plan drop_needless_distinct(Job& job, Plan plan) {
-  if (!plan->is<op::Aggregate>()) return plan;
+Plan drop_needless_distinct(Job& job, Plan plan, bool knows_keys) {
   return without_distinct(job, plan, [&](Expr call) {
-    return ignores_duplicates(call) || is_unique_on(job, plan->input(), call->operands);
+    return ignores_duplicates(call) || (knows_keys && is_unique_on(job, plan->input(), call->operands));
   });
 }
 

@@ -46,7 +46,7 @@ Expr simplify_branches(Job& job, Expr branches) {
   ListBuilder<Expr> kept(job.arena);
   Exprs rest = branches->operands;
   for (; rest.size() >= 2 && !rest[0]->is_boolean(true); rest = rest.subspan(2)) {
-    if (!rest[0]->is_boolean(false) && !rest[0]->is_null) kept.append(rest.first(2));
+    if (!simplify_boolean(job, null_as_false(job, rest[0]))->is_boolean(false)) kept.append(rest.first(2));
   }
   const Expr otherwise = rest.empty() ? job.context.null(branches->type) : rest[rest.size() == 1 ? 0 : 1];
   const auto is_same = [&](Expr result) { return equivalent(result, otherwise); };

@@ -6,17 +6,6 @@ namespace {
 /// Past this many equalities, the earlier ones give no constant.
 constexpr std::size_t most_constants = 1000;
 
-Expr null_as_false(Job& job, Expr term) {
-  if (term->is_null) return job.context.boolean(false);
-  const auto replace = [&](Expr operand) { return null_as_false(job, operand); };
-  if (term->is(ExprKind::disjunction) || term->is(ExprKind::conjunction))
-    return map_operands(job.context, term, replace);
-  if (has_branches(term)) return map_results(job, term, term->type, true, replace);
-  const bool is_not_in = term->is(ExprKind::negation) && term->operands[0]->is(ExprKind::in_list);
-  return is_not_in && std::ranges::any_of(term->operands[0]->operands, &ExprNode::is_null) ? job.context.boolean(false)
-                                                                                           : term;
-}
-
 /// The column of a comparison, and the literal that it is compared with.
 std::optional<NamedExpr> column_and_literal(Expr comparison) {
   const std::size_t literal = comparison->operands[0]->is(ExprKind::literal) ? 0 : 1;
@@ -36,6 +25,17 @@ Expr propagate_in_arms(Job& job, Expr term) {
 
 }  // namespace
 
+Expr null_as_false(Job& job, Expr term) {
+  if (term->is_null) return job.context.boolean(false);
+  const auto replace = [&](Expr operand) { return null_as_false(job, operand); };
+  if (term->is(ExprKind::disjunction) || term->is(ExprKind::conjunction))
+    return map_operands(job.context, term, replace);
+  if (has_branches(term)) return map_results(job, term, term->type, true, replace);
+  const bool is_not_in = term->is(ExprKind::negation) && term->operands[0]->is(ExprKind::in_list);
+  return is_not_in && std::ranges::any_of(term->operands[0]->operands, &ExprNode::is_null) ? job.context.boolean(false)
+                                                                                           : term;
+}
+
 Exprs replace_null_with_false(Job& job, Exprs terms) {
   return map_shared(job.arena, terms, [&](Expr term) { return null_as_false(job, term); });
 }
@@ -46,9 +46,11 @@ Exprs propagate_constants(Job& job, Exprs terms) {
   if (terms.size() < 2) return terms;
   ListBuilder<NamedExpr> constants(job.arena);
   ColumnSet fixed;
+  ColumnSet null_safe;
   for (const Expr term : terms | std::views::reverse | std::views::take(most_constants)) {
     if (!term->is(Comparison::equal) && !term->is(Comparison::null_safe_equal)) continue;
     if (const auto constant = column_and_literal(term)) {
+      if (term->is(Comparison::null_safe_equal) && !fixed.contains(constant->id)) null_safe = job.context.unite(null_safe, term->references);
       constants.push_back(*constant);
       fixed = job.context.unite(fixed, term->references);
     }
@@ -57,7 +59,8 @@ Exprs propagate_constants(Job& job, Exprs terms) {
   const auto is_source = [&](Expr comparison) {
     const auto own = comparison->comparison <= Comparison::not_equal ? column_and_literal(comparison) : std::nullopt;
     const auto* const used = own ? std::ranges::find(constants, own->id, &NamedExpr::id) : constants.end();
-    return used != constants.end() && equivalent(used->expr, own->expr);
+    return used != constants.end() && equivalent(used->expr, own->expr) &&
+ null_safe.contains(own->id) == comparison->is(Comparison::null_safe_equal);
   };
   const auto in_comparison = [&](Expr expr) -> Expr {
     if (!expr->references.intersects(fixed)) return expr;

@@ -40,7 +40,9 @@ Plan union_with_empty(Job& job, Plan plan) {
     if (!is_empty(arm)) arms.push_back(arm);
   }
   if (arms.empty()) return empty_like(job, plan);
-  return arms.size() == 1 ? renamed_to(job, arms[0], plan->output) : job.context.with_inputs(plan, arms.list());
+  if (arms.size() > 1) return job.context.with_inputs(plan, arms.list());
+  const Plan renamed = push_project_through_limit(job, renamed_to(job, arms[0], plan->output));
+  return renamed->is<op::Limit>() ? job.context.with_input(renamed, collapse_projects(job, renamed->input())) : renamed;
 }
 
 }  // namespace

@@ -46,9 +46,11 @@ Plan count_copies(Job& job, Plan plan, ast::SetOperator kind) {
   result = context.filter(result, job.arena.map(counts.list(), [&](Expr count) {
     return context.compare(Comparison::greater, count, context.integer(0));
   }));
-  ListBuilder<NamedExpr> least(job.arena, context.pass_on(plan->output));
-  least.push_back(context.name(context.call("least", counts.list(), counts[0]->type), "copies"));
-  result = context.over(result, op::Project{least.list()});
+  if (intersects) {
+    ListBuilder<NamedExpr> least(job.arena, context.pass_on(plan->output));
+    least.push_back(context.name(context.call("least", counts.list(), counts[0]->type), "copies"));
+    result = context.over(result, op::Project{least.list()});
+  }
   const Expr repeat = context.call("replicaterows", references_to(job, result->output), {});
   return context.over(result, op::Generate{.call = repeat, .kept = plan->output});
 }

@@ -39,6 +39,7 @@ Expr simplify_cast(Job& job, Expr cast);
 Expr unwrap_cast(Job& job, Expr test);
 
 // conditions.cpp, on the terms of a filter or a join. Each gives back the very same list if it changes nothing.
+Expr null_as_false(Job& job, Expr term);
 Exprs replace_null_with_false(Job& job, Exprs terms);
 /// `a = b OR (a IS NULL AND b IS NULL)` as `a <=> b`, which is a join key.
 Exprs find_null_safe_equalities(Job& job, Exprs terms);

@@ -84,7 +84,8 @@ Relation StatementBinder::combine(const ast::SetOperation& operation, std::span<
   const List<Plan> inputs = arena_.map(arms, [&](const Relation& arm) { return fit(arm, names.size()).plan; });
   const Plan first = inputs.front();
   const bool keeps_columns = operation.op != ast::SetOperator::union_rows && !operation.all &&
-                             first->output_set.size() == names.size() && environment_.profile.can("subsets_keep_columns");
+                             first->output_set.size() == names.size() &&
+                             environment_.profile.can("subsets_keep_columns");
   const List<ColumnId> columns = arena_.map(std::views::iota(0UZ, names.size()), [&](std::size_t index) {
     DataType type{.kind = TypeKind::null};
     for (const Plan input : inputs) type = wider_type(type, context_.column(input->output[index]).type);

@@ -166,10 +166,12 @@ class StatementBinder::SelectBinder {
     return (column.found == Found::in_from || column.found == Found::perhaps) && items_.find(column.id) == nullptr;
   }
 
-  /// A block that groups or has windows passes on only the columns that it uses, which may leave one of the name.
-  op::HintColumn choose_among_namesakes(const ast::HintArgument& argument, std::string_view name, const Selection& selection) {
-    ColumnSet used = context_.references(selection.keys);
-    if (!selection.grouped && std::ranges::any_of(items_, [](const NamedExpr& it) { return it.expr->traits.window; })) {
+  /// A block with windows passes on only the columns that it uses, which may leave one of the name.
+  op::HintColumn choose_among_namesakes(const ast::HintArgument& argument, std::string_view name,
+                                        const Selection& selection) {
+    ColumnSet used;
+    if (!selection.grouped && !select_.distinct &&
+        std::ranges::any_of(items_, [](const NamedExpr& it) { return it.expr->traits.window; })) {
       for (const NamedExpr& item : items_) used = context_.unite(used, item.expr->references);
     }
     std::vector<ColumnId> namesakes;

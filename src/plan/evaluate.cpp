@@ -105,7 +105,8 @@ class Evaluator {
     std::vector<Value> arguments;
     const Expr array = expr->text == "[]" ? expr->operands.front() : nullptr;
     const bool splits = array != nullptr && array->is_call("split") && array->operands.size() == 2;
-    for (const Expr operand : splits ? arena_.list({array->operands[0], array->operands[1], expr->operands.back()}) : expr->operands) {
+    for (const Expr operand :
+         splits ? arena_.list({array->operands[0], array->operands[1], expr->operands.back()}) : expr->operands) {
       const Result argument = (*this)(operand);
       if (!argument) return std::nullopt;
       arguments.push_back(*argument);

@@ -128,7 +128,9 @@ bool matches_like(std::string_view text, std::string_view pattern) {
   return pattern.find_first_not_of('%', in_pattern) == std::string_view::npos;
 }
 
-bool matches_only_itself(std::string_view regex) { return regex.find_first_of("\\.[]{}()*+?^$|") == std::string_view::npos; }
+bool matches_only_itself(std::string_view regex) {
+  return regex.find_first_of("\\.[]{}()*+?^$|") == std::string_view::npos;
+}
 
 /// Nothing for a pattern that is more than plain text, perhaps anchored at its start.
 std::optional<bool> matches_plain_regex(std::string_view text, std::string_view pattern) {
@@ -139,7 +141,9 @@ std::optional<bool> matches_plain_regex(std::string_view text, std::string_view 
 }
 
 /// Engines differ on whether they count bytes or characters.
-bool is_plain_text(const Value& value) { return value.type.kind == TypeKind::string && std::ranges::all_of(value.text, is_ascii); }
+bool is_plain_text(const Value& value) {
+  return value.type.kind == TypeKind::string && std::ranges::all_of(value.text, is_ascii);
+}
 
 std::string padded(std::string_view text, std::size_t length, std::string_view filler, bool in_front) {
   std::string padding;
@@ -152,7 +156,8 @@ std::optional<std::string> text_call(std::string_view name, Arguments arguments)
   const auto length = [](const Value& it) { return static_cast<std::size_t>(std::max(small_integer(it.number), 0)); };
   if (name == "concat_ws")
     return fmt::to_string(fmt::join(arguments.subspan(1) | std::views::transform(to_text), text));
-  if ((name == "lpad" || name == "rpad") && arguments.size() == 3 && is_plain_text(arguments[0]) && is_plain_text(arguments[2]))
+  if ((name == "lpad" || name == "rpad") && arguments.size() == 3 && is_plain_text(arguments[0]) &&
+      is_plain_text(arguments[2]))
     return padded(text, length(arguments[1]), arguments[2].text, name == "lpad");
   if (name == "concat" || name == "||") {
     std::string joined;
@@ -162,7 +167,8 @@ std::optional<std::string> text_call(std::string_view name, Arguments arguments)
   if (arguments[0].type.kind != TypeKind::string) return std::nullopt;
   if (name == "upper") return upper(text);
   if (name == "lower") return lower(text);
-  if (name == part_of_split && arguments.size() == 3 && !arguments[1].text.empty() && matches_only_itself(arguments[1].text)) {
+  if (name == part_of_split && arguments.size() == 3 && !arguments[1].text.empty() &&
+      matches_only_itself(arguments[1].text)) {
     auto parts = text | std::views::split(arguments[1].text) | std::views::drop(length(arguments[2]));
     if (arguments[2].number >= 0 && !parts.empty()) return std::string{std::string_view{parts.front()}};
   }
@@ -194,7 +200,8 @@ std::optional<Value> evaluate_call(std::string_view name, Arguments arguments, D
   }
   if (name == "if" && arguments.size() == 3) return arguments[!first.is_null && first.number != 0 ? 1 : 2];
   constexpr double hash_seed = 42;
-  if ((name == "hash" || name == "xxhash64") && std::ranges::all_of(arguments, &Value::is_null)) return Value{.type = type, .number = hash_seed};
+  if ((name == "hash" || name == "xxhash64") && std::ranges::all_of(arguments, &Value::is_null))
+    return Value{.type = type, .number = hash_seed};
   if (std::ranges::any_of(arguments, &Value::is_null)) {
     if (!gives_null_for_null(name)) return std::nullopt;
     return Value{.type = type, .is_null = true};

@@ -339,8 +339,10 @@ class OperatorRun {
     operands.push_back(left);
     const Sql::ParensContext* list = right->enclosed;
     if (list != nullptr && span_of(list) == span_of(right)) {
-      const bool is_list = builder_.has(Feature::in_prefers_lists) && list->subquery == nullptr && list->clauses.empty();
-      if (const ast::Expr* subquery = is_list ? nullptr : build_subquery(builder_, list)) return in_subquery(left, subquery);
+      const bool is_list =
+          builder_.has(Feature::in_prefers_lists) && list->subquery == nullptr && list->clauses.empty();
+      if (const ast::Expr* subquery = is_list ? nullptr : build_subquery(builder_, list))
+        return in_subquery(left, subquery);
       for (const ast::SelectItem& item : build_list(builder_, list)) operands.push_back(item.expr);
     } else {
       const Token* first = first_token(right);

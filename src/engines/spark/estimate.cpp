@@ -44,7 +44,8 @@ Estimate of_rows(Job& job, Plan plan, Amount rows) { return {.bytes = size_of_ro
 Estimate scaled_by_width(Job& job, Plan plan) {
   const Estimate& input = estimate(job, plan->input());
   Estimate result{.bytes = std::max<Amount>(input.bytes, 1), .certainty = input.certainty};
-  if (plan->output_set == plan->input()->output_set) return result;
+  if (plan->output.size() == plan->input()->output.size() && plan->output_set == plan->input()->output_set)
+    return result;
   if (has_unknown_widths(job, plan->input())) {
     result.certainty = std::max(result.certainty, Certainty::at_most);
   } else {
@@ -104,7 +105,10 @@ Estimate estimate_by_size(Job& job, Plan plan) {
   if (plan->is<op::Opaque>() && plan->as<op::Opaque>()->kind == op::Opaque::Kind::cache) {
     job.result.assumptions.emplace_back(
         "a cached table's size in memory is unknown: taken as Spark's estimate before it is filled");
-    return estimate(job, plan->input());
+    // Each use of a view has new columns, of which the cache knows nothing.
+    Estimate cached = estimate(job, plan->input());
+    if (!plan->input()->is<op::Scan>()) cached.columns = {};
+    return cached;
   }
   if (plan->is<op::Generate>() || plan->is<op::Opaque>() || plan->is<op::PendingJoin>()) {
     return {.bytes = std::max<Amount>(estimate(job, plan->input()).bytes, 1),

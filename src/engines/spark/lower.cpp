@@ -28,8 +28,10 @@ class Lowering {
       return is_view ? cache(use_view(plan->input()), alias->full_name) : plan->input();
     }
     if (plan->is<op::Block>() || plan->is<op::With>()) return plan->input();
-    const Plan lowered = update_nullability(job_, lower_operator(merged_keys_.empty() ? plan : reading_merged_keys(plan)));
-    return lowered->is<op::Aggregate>() ? drop_needless_distinct(job_, lowered, !hides_keys(written->input())) : lowered;
+    const Plan lowered =
+        update_nullability(job_, lower_operator(merged_keys_.empty() ? plan : reading_merged_keys(plan)));
+    return lowered->is<op::Aggregate>() ? drop_needless_distinct(job_, lowered, !hides_keys(written->input()))
+                                        : lowered;
   }
 
  private:
@@ -181,7 +183,8 @@ class Lowering {
   Expr lower_subquery(Expr subquery) {
     ExprNode lowered = *subquery;
     lowered.plan = beneath_top_hint(job_, lower(subquery->plan), [&](Plan plan) {
-      // Spark does not yet drop a needless projection here, and whether an aggregate is on top decides the subquery's join.
+      // Spark does not yet drop a needless projection here, and whether an aggregate is on top decides the subquery's
+      // join.
       Plan written = without_hint(subquery->plan).first;
       if (written->is<op::Block>()) written = written->input();
       if (written->is<op::Project>() && plan->is<op::Aggregate>()) plan = context_.select(plan, plan->output);
@@ -192,16 +195,18 @@ class Lowering {
       });
       return cast_columns(job_, plan, types_of(lowered.operands));
     });
-    lowered.plan = first_copy(subquery, lowered.plan);
-    if (!subquery->is(ExprKind::exists) || !subquery->references.empty()) return context_.make(lowered);
     // An EXISTS that does not depend on the row is asked once, as a value.
-    lowered.kind = ExprKind::subquery;
-    lowered.plan = beneath_top_hint(job_, lowered.plan, [&](Plan plan) {
-      const Plan ones = context_.over(plan, op::Project{arena_.list({context_.name(context_.integer(1), "col")})});
-      return context_.over(ones, op::Limit{.count = 1});
-    });
-    lowered.type = {.kind = TypeKind::int32};
-    return context_.test(ExprKind::is_not_null, context_.make(lowered));
+    const bool is_asked_once = subquery->is(ExprKind::exists) && subquery->references.empty();
+    if (is_asked_once) {
+      lowered.kind = ExprKind::subquery;
+      lowered.type = {.kind = TypeKind::int32};
+      lowered.plan = beneath_top_hint(job_, lowered.plan, [&](Plan plan) {
+        const Plan ones = context_.over(plan, op::Project{arena_.list({context_.name(context_.integer(1), "col")})});
+        return context_.over(ones, op::Limit{.count = 1});
+      });
+    }
+    lowered.plan = first_copy(subquery, lowered.plan);
+    return is_asked_once ? context_.test(ExprKind::is_not_null, context_.make(lowered)) : context_.make(lowered);
   }
 
   /// Follows RewriteWithExpression: a value that BETWEEN or NULLIF uses twice is computed once, beneath the operator.

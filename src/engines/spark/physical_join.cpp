@@ -162,7 +162,9 @@ void PhysicalPlanner::co_partition(PerSide<Physical>& inputs, PerSide<Exprs>& ke
   for (const Side side : both_sides) {
     const bool fits = leader && inputs[side].partitioning.count == count &&
                       (count == 1 || inputs[side].partitioning.is_hashed_on(keys[side]));
-    if (!fits) reshuffle(inputs[side], hashed(job_, leader ? matching_keys(job_, keys[*leader], keys[side]) : keys[side], count), assumed);
+    if (!fits)
+      reshuffle(inputs[side], hashed(job_, leader ? matching_keys(job_, keys[*leader], keys[side]) : keys[side], count),
+                assumed);
   }
 }
 

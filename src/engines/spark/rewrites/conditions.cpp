@@ -50,7 +50,8 @@ Exprs propagate_constants(Job& job, Exprs terms) {
   for (const Expr term : terms | std::views::reverse | std::views::take(most_constants)) {
     if (!term->is(Comparison::equal) && !term->is(Comparison::null_safe_equal)) continue;
     if (const auto constant = column_and_literal(term)) {
-      if (term->is(Comparison::null_safe_equal) && !fixed.contains(constant->id)) null_safe = job.context.unite(null_safe, term->references);
+      if (term->is(Comparison::null_safe_equal) && !fixed.contains(constant->id))
+        null_safe = job.context.unite(null_safe, term->references);
       constants.push_back(*constant);
       fixed = job.context.unite(fixed, term->references);
     }
@@ -60,7 +61,7 @@ Exprs propagate_constants(Job& job, Exprs terms) {
     const auto own = comparison->comparison <= Comparison::not_equal ? column_and_literal(comparison) : std::nullopt;
     const auto* const used = own ? std::ranges::find(constants, own->id, &NamedExpr::id) : constants.end();
     return used != constants.end() && equivalent(used->expr, own->expr) &&
- null_safe.contains(own->id) == comparison->is(Comparison::null_safe_equal);
+           null_safe.contains(own->id) == comparison->is(Comparison::null_safe_equal);
   };
   const auto in_comparison = [&](Expr expr) -> Expr {
     if (!expr->references.intersects(fixed)) return expr;

@@ -27,7 +27,7 @@ std::size_t ColumnSet::size() const {
   return count;
 }
 
-ColumnSet ColumnSet::with(const ColumnSet& other, Arena& arena) const {
+ColumnSet ColumnSet::with_other_words(const ColumnSet& other, Arena& arena) const {
   if (other.subset_of(*this)) return *this;
   if (subset_of(other)) return other;
   return of_all(arena, [&](const auto& add) {

@@ -59,7 +59,13 @@ class ColumnSet {
   }
 
   /// Each call may copy the whole set; `of_all` unites many.
-  [[nodiscard]] ColumnSet with(const ColumnSet& other, Arena& arena) const;
+  [[nodiscard]] ColumnSet with(const ColumnSet& other, Arena& arena) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    if (length() > 1 || first_ != other.first_ || end_ != other.end_) return with_other_words(other, arena);
+    ColumnSet both = *this;
+    both.bits_.one |= other.bits_.one;
+    return both;
+  }
   [[nodiscard]] ColumnSet without(const ColumnSet& other, Arena& arena) const;
 
   template <class Visit>
@@ -83,6 +89,8 @@ class ColumnSet {
   [[nodiscard]] const std::uint64_t* words() const { return length() > 1 ? bits_.many : &bits_.one; }
   /// `index` is from `first_` and before `end_`.
   [[nodiscard]] std::uint64_t word(std::uint32_t index) const { return words()[index - first_]; }
+
+  [[nodiscard]] ColumnSet with_other_words(const ColumnSet& other, Arena& arena) const;
 
   /// Gives a set that has only its bounds the words between them, all zero.
   std::uint64_t* make_words(Arena& arena);

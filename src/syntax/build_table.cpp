@@ -47,6 +47,7 @@ decltype(ast::TableRef::form) build_pivot(Builder& builder, const ast::TableRef*
   if (first_token(pivot)->is(Sql::PIVOT)) {
     return ast::Pivot{.input = input, .aggregates = items, .columns = column_list(builder, names), .values = values};
   }
+  builder.require(Feature::unpivot, first_token(pivot)->span);
   const auto name_of = [&](const ast::Expr* column) {
     if (column->kind != ast::ExprKind::column || items.size() > 1)
       refuse_unexpected(first_token(pivot->items), "the name of the new column");
@@ -257,6 +258,7 @@ const ast::TableRef* build_table(Builder& builder, const Sql::TableContext* tabl
     named->hints = builder.comments.after(last_token(table), HintSlot::after_table);
   } else if (auto* derived = std::get_if<ast::DerivedTable>(&result.form)) {
     const Token* first = first_token(table);
+    if (first->is(Sql::LATERAL)) builder.require(Feature::lateral_subqueries, first->span);
     derived->lateral = derived->lateral || first->is(Sql::LATERAL) || first[-1].is(Sql::CROSS_APPLY, Sql::OUTER_APPLY);
     if (result.alias.name.text.empty() && !builder.has_unknown_clause && !is_first_in_parentheses(table)) {
       builder.require(Feature::unnamed_derived_tables, last_token(table)->span);

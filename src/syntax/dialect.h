@@ -93,6 +93,9 @@ enum class Feature : std::uint8_t {
   sideless_semi_joins,
   right_semi_joins,
   lateral_views,
+  lateral_subqueries,
+  unpivot,
+  with_after_insert,
   table_suffixes,
   databricks_words,
   // Statements

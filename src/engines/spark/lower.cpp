@@ -154,16 +154,20 @@ class Lowering {
     return context_.over(plan, op::Opaque{.kind = op::Opaque::Kind::cache, .columns = plan->output});
   }
 
+  int table_width(const Table& table) {
+    const auto [width, is_new] = table_widths_.try_emplace(&table, 0);
+    for (const Column& column : is_new ? std::span{table.columns} : std::span<const Column>{})
+      width->second += type_width(parse_type(column.type));
+    return width->second;
+  }
+
   /// Gives the scan its columns in the table's order, and one more that is as wide as all that are not named.
   Plan with_unnamed_columns(Plan plan, op::Scan scan) {
     const RelationInfo& relation = context_.relation(scan.relation);
     const bool known = relation.table != nullptr && relation.table->has_all_columns();
     ListBuilder<ColumnId> columns(arena_, scan.columns);
     if (known) std::ranges::stable_sort(columns, {}, [&](ColumnId id) { return context_.column(id).definition; });
-    int width = 0;
-    for (const Column& column : known ? std::span{relation.table->columns} : std::span<const Column>{}) {
-      width += type_width(parse_type(column.type));
-    }
+    int width = known ? table_width(*relation.table) : 0;
     for (const ColumnId id : scan.columns)
       width -= context_.column(id).definition != nullptr ? type_width(context_.column(id).type) : 0;
     const auto is_star = [&](ColumnId id) { return context_.column(id).name == "*"; };
@@ -316,6 +320,7 @@ class Lowering {
   Arena& arena_;
   Plan whole_;
   ListBuilder<NamedExpr> merged_keys_{arena_};
+  std::map<const Table*, int> table_widths_;
   std::map<std::size_t, std::vector<Plan>> subqueries_;  ///< By their size.
 };
 

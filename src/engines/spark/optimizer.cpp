@@ -130,7 +130,7 @@ constexpr std::array batches{
 
 Plan optimize(Job& job, Plan plan, bool returned) {
   for (const Batch<Job>& batch : batches) {
-    if (returned && batch.name == local_relations.name) plan = mark_root_repartition(job, plan);
+    if (returned && batch.name == local_relations.name && job.can("keeps_root_repartition")) plan = mark_root_repartition(job, plan);
     plan = job.runner.run(batch, plan);
   }
   return plan;

@@ -77,7 +77,7 @@ Expr PhysicalPlanner::normalized(Expr key) {
 Physical PhysicalPlanner::plan_operator(const op::Repartition& repartition, Plan plan) {
   using Method = op::Repartition::Method;
   Physical result = this->plan(plan->input());
-  const bool constant_keys = !repartition.keys.empty() && repartition.method == Method::shuffle &&
+  const bool constant_keys = !repartition.keys.empty() && repartition.method == Method::shuffle && job_.can("single_partition_repartition") &&
                              std::ranges::all_of(repartition.keys, [](Expr key) { return key->is(ExprKind::literal); });
   const int count = repartition.partitions.value_or(constant_keys ? 1 : job_.config.shuffle_partitions);
   if (repartition.method == Method::coalesce) {

@@ -71,8 +71,9 @@ void PhysicalPlanner::plan_scan_subqueries(const op::Scan& scan, Exprs filters, 
     return on_keys;
   };
   if (std::ranges::none_of(filters, chooses_partitions)) return;
+  const std::size_t repeats = job_.can("scans_repeat_constant_filters") ? 2 : 1;
   for (const Expr condition : filters) {
-    const std::size_t copies = condition->references.empty() ? 2 : chooses_partitions(condition) ? 0 : 1;
+    const std::size_t copies = condition->references.empty() ? repeats : chooses_partitions(condition) ? 0 : 1;
     for_each_part(condition, [&](Expr part) {
       if (part->plan != nullptr && copies > 0)
         node.subqueries.insert(node.subqueries.end(), copies, plan_subquery(part));

@@ -16,6 +16,7 @@ from .schema import TARGET_COLUMNS, TARGET_LAYOUTS, make_tables
 from .scope import Column, Context, Request, Source, kind_of
 
 CASES_PER_CATALOG = 250
+QUOTED_IN_HINT = re.compile(r"/\*\+[^*]*'")
 RISKY = re.compile(r"\(SELECT|RECURSIVE| ALL|PARTITION|REBALANCE|COALESCE\(0|rand\(|uuid\(|OFFSET| TRUE")
 REMOTE_TABLE = "remote_ledger"
 VIEWS = ("recent", "latest", "totals")
@@ -44,7 +45,7 @@ def make_view(dice: Dice, sources: list[Source], name: str) -> tuple[Source, Sql
     while True:
         context = Context(dice, sources, make_query, fuel=dice.choice((1, 2)), hint_share=0.6, prefix=f"{name[0]}_")
         body = context.query(Request())
-        if not RISKY.search(text(body.sql)):
+        if not RISKY.search(text(body.sql)) and not QUOTED_IN_HINT.search(text(body.sql)):
             return Source(name, body.columns), body.sql
 
 

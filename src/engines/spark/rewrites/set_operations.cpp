@@ -100,7 +100,7 @@ void flatten_union(Job& job, Plan plan, bool distinct, ListBuilder<Plan>& arms) 
       before = arm;
       arm = collapse_projects(job, arm);
     }
-    const Plan projected = arm->is<op::Project>() && is_deterministic(arm) ? merges(arm->input()) : nullptr;
+    const Plan projected = arm->is<op::Project>() && is_deterministic(arm) && job.can("flattens_projected_unions") ? merges(arm->input()) : nullptr;
     if (projected != nullptr) arm = push_project_through_union(job, job.context.with_input(arm, projected));
     if (const Plan inner = merges(arm)) {
       flatten_union(job, inner, distinct, arms);
@@ -113,7 +113,7 @@ void flatten_union(Job& job, Plan plan, bool distinct, ListBuilder<Plan>& arms) 
 /// Follows RemoveNoopUnion: beneath DISTINCT, an arm that repeats another adds nothing.
 List<Plan> without_repeats(Job& job, List<Plan> arms) {
   constexpr std::size_t most_arms_compared = 50;
-  if (arms.size() > most_arms_compared || !job.can("removes_redundant_aggregates")) return arms;
+  if (arms.size() > most_arms_compared || !job.can("drops_repeated_union_arms")) return arms;
   ListBuilder<Plan> kept(job.arena);
   for (const Plan arm : arms) {
     const auto [selected, input] = selected_from(job, arm);

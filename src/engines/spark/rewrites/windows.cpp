@@ -46,7 +46,7 @@ Plan collapse_windows(Job& job, Plan plan) {
       keys.size() < lower->spec->partition_by.size() &&
       std::ranges::all_of(keys, [&](Expr key) { return contains_equivalent(lower->spec->partition_by, key); });
   const bool merges = same_layout(*upper->spec, *lower->spec);
-  if (!goes_first && !merges) return plan;
+  if ((!goes_first && !merges) || (between != nullptr && !job.can("windows_pass_projections"))) return plan;
   ListBuilder<NamedExpr> functions(job.arena, lower->functions);
   functions.append(upper->functions);
   const Plan result = merges ? job.context.with_operator(below, op::Window{functions.list(), lower->spec})

@@ -95,6 +95,7 @@ def partition_predicates(execution: Java) -> tuple[str, ...] | None:
 
 class Spark:
     def __init__(self, jvm: Java, home: Path, log: TextIO) -> None:
+        jvm.java.lang.System.setOut(jvm.java.lang.System.err)  # Spark 3.3 logs to standard output.
         builder = jvm.org.apache.spark.sql.SparkSession.builder()
         for key, value in (SPARK_OPTIONS | {"sql.warehouse.dir": str(home / "warehouse")}).items():
             builder = builder.config(f"spark.{key}", value)

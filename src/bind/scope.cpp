@@ -60,8 +60,7 @@ const Field* NameResolver::find_field(ScopeItem& source, std::string_view name) 
 
 const TableColumns* NameResolver::columns_of(const Table* table) {
   if (table == nullptr || table->columns.empty()) return nullptr;
-  using Index = decltype(TableColumns::index);
-  return &tables_.try_emplace(table, table->columns, Index(context_.arena())).first->second;
+  return &tables_.try_emplace(table, table->columns, context_.arena()).first->second;
 }
 
 Expr NameResolver::find_certain(std::string_view name, const Scope& scope) {
@@ -195,7 +194,7 @@ List<Field> NameResolver::all_fields(ScopeItem& source, List<std::string_view> a
 
   const List<Field> named = source.fields.list();
   ListBuilder<Field> all(context_.arena());
-  for (const Column& column : source.columns->all) {
+  for (const Column& column : source.columns->all()) {
     const Field* field = source.fields.find(column.name);
     all.push_back(field != nullptr ? *field : add_field(source, column.name, &column, false));
   }

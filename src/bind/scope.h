@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -19,9 +20,29 @@ struct Field {
 using Fields = IndexedList<Field, &Field::name, ByName>;
 
 /// The columns of a table, by name.
-struct TableColumns {
-  List<Column> all;
-  ListIndex<Column, &Column::name, ByName> index;
+class TableColumns {
+ public:
+  TableColumns(List<Column> columns, Arena& arena) : all_(columns), index_(arena) {
+    for (const Column& column : columns) outlines_.set(outline(column.name));
+  }
+
+  [[nodiscard]] List<Column> all() const { return all_; }
+  [[nodiscard]] const Column* find(std::string_view name) const {
+    return outlines_[outline(name)] ? index_.find(all_, name) : nullptr;
+  }
+
+ private:
+  /// An unqualified name is sought in every table of its block. Its length and outer letters rule most of them out.
+  static std::uint8_t outline(std::string_view name) {
+    const auto letter = [](char it) { return static_cast<std::size_t>(it & 0x1F); };
+    return name.empty()
+               ? 0
+               : static_cast<std::uint8_t>((name.size() * 37) + (letter(name.front()) * 11) + letter(name.back()));
+  }
+
+  List<Column> all_;
+  ListIndex<Column, &Column::name, ByName> index_;
+  std::bitset<256> outlines_;
 };
 
 /// One item of FROM. A table's fields are made as the statement names them, so a wide table costs nothing.
@@ -35,7 +56,7 @@ struct ScopeItem {
 
   /// Null unless the catalog lists such a column.
   [[nodiscard]] const Column* listed(std::string_view column) const {
-    return columns != nullptr ? columns->index.find(columns->all, column) : nullptr;
+    return columns != nullptr ? columns->find(column) : nullptr;
   }
 };
 

@@ -69,6 +69,8 @@ Plan PlanContext::attach(LogicalNode* node, List<Plan> inputs) {
   node->id = node_count_++;
   node->depth = 1;
   node->contents = (Operators{1} << node->op.index()) | (node->has_subquery ? with_subquery : 0);
+  if (const auto* join = node->as<op::Join>(); join != nullptr && join->type != JoinType::inner)
+    node->contents |= is_outer(join->type) ? outer_joins : semi_joins;
   std::size_t size = 1;
   for (const Plan input : inputs) {
     node->depth = std::max(node->depth, input->depth + 1);

@@ -200,12 +200,14 @@ using Operator =
                  op::Aggregate, op::Expand, op::Window, op::Distinct, op::SetOperation, op::Sort, op::Limit, op::Sample,
                  op::Repartition, op::Hinted, op::Opaque, op::PendingJoin>;
 
-/// A set of kinds of operator, with one more bit for a node that holds a subquery.
+/// A set of kinds of operator, with more bits for a node that holds a subquery, and for the rarer types of join.
 using Operators = std::uint32_t;
 
 template <class... Ops>
 inline constexpr Operators operators = ((Operators{1} << Operator{Ops{}}.index()) | ...);
 inline constexpr Operators with_subquery = Operators{1} << std::variant_size_v<Operator>;
+inline constexpr Operators outer_joins = with_subquery << 1U;
+inline constexpr Operators semi_joins = with_subquery << 2U;  ///< Also anti and existence joins.
 inline constexpr Operators any_operator = ~Operators{0};
 
 struct LogicalNode {

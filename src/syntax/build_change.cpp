@@ -85,7 +85,8 @@ ast::Query* one_row(Builder& builder, List<ast::SelectItem> values, Span span) {
 
 ast::Query* build_insert_source(Builder& builder, const Sql::InsertContext* insert, ast::Insert& result) {
   if (insert->source != nullptr) {
-    if (const Token* first = first_token(insert->source); first->is(Sql::WITH)) builder.require(Feature::with_after_insert, first->span);
+    if (const Token* first = first_token(insert->source); first->is(Sql::WITH))
+      builder.require(Feature::with_after_insert, first->span);
     return build_query(builder, insert->source);
   }
   if (insert->replacement != nullptr) {

@@ -95,9 +95,11 @@ class HintAttacher {
       return false;
     }
     if (alias != nullptr && alias->origin == op::Alias::Origin::view && !job_.can("hints_leave_views")) {
-      Verdict& verdict = job_.judge(hint, Status::inapplicable, "in this version a hint does not leave a view, and this one has no join inside it");
+      Verdict& verdict = job_.judge(hint, Status::inapplicable,
+                                    "in this version a hint does not leave a view, and this one has no join inside it");
       verdict.rule = rule::no_join;
-      verdict.help = fmt::format("write `{}({})` in the block that joins it", job_.definition(hint).name, alias->name());
+      verdict.help =
+          fmt::format("write `{}({})` in the block that joins it", job_.definition(hint).name, alias->name());
       return false;
     }
     const auto* operation = plan->as<op::SetOperation>();

@@ -171,7 +171,7 @@ int row_width(Job& job, List<ColumnId> columns, const Estimate& known) {
   int width = row_overhead;
   for (const ColumnId id : columns) {
     const DataType& type = job.context.column(id).type;
-    const ColumnEstimate* measured = index.find(known.columns, id);
+    const ColumnEstimate* measured = known.columns.empty() ? nullptr : index.find(known.columns, id);
     if (measured != nullptr && measured->average_length) {
       width += static_cast<int>(std::min(*measured->average_length, 1e5)) +
                (type.kind == TypeKind::string ? string_overhead : 0);

@@ -16,7 +16,7 @@ constexpr Step collapse{"CollapseProject", Walk::up, collapse_projects, operator
 constexpr Step noops{"RemoveNoopOperators", Walk::up, remove_noop_project, operators<op::Project>};
 constexpr Step unions{"CombineUnions", Walk::down, combine_unions, operators<op::SetOperation>};
 constexpr Step filters{"PruneFilters", Walk::down, prune_filters, operators<op::Filter>};
-constexpr Step push_limits{"LimitPushDown", Walk::down, push_down_limit, operators<op::Limit, op::Join>};
+constexpr Step push_limits{"LimitPushDown", Walk::down, push_down_limit, operators<op::Limit> | semi_joins};
 constexpr Step limit_windows{"LimitPushDownThroughWindow", Walk::down, push_limit_through_window,
                              operators<op::Window>};
 constexpr Step project_limits{"PushProjectionThroughLimit", Walk::down, push_project_through_limit,
@@ -45,10 +45,10 @@ constexpr std::array operator_rules{
     Step{"PushProjectionThroughUnion", Walk::down, push_project_through_union, operators<op::SetOperation>},
     project_limits,
     Step{"ReorderJoin", Walk::down, reorder_joins, operators<op::Join>},
-    Step{"EliminateOuterJoin", Walk::down, eliminate_outer_join, operators<op::Join>},
+    Step{"EliminateOuterJoin", Walk::down, eliminate_outer_join, outer_joins},
     push_predicates,
-    Step{"PushDownLeftSemiAntiJoin", Walk::down, push_down_semi_join, operators<op::Join>},
-    Step{"PushLeftSemiLeftAntiThroughJoin", Walk::down, push_semi_join_through_join, operators<op::Join>},
+    Step{"PushDownLeftSemiAntiJoin", Walk::down, push_down_semi_join, semi_joins},
+    Step{"PushLeftSemiLeftAntiThroughJoin", Walk::down, push_semi_join_through_join, semi_joins},
     push_limits,
     limit_windows,
     pruning,
@@ -130,7 +130,8 @@ constexpr std::array batches{
 
 Plan optimize(Job& job, Plan plan, bool returned) {
   for (const Batch<Job>& batch : batches) {
-    if (returned && batch.name == local_relations.name && job.can("keeps_root_repartition")) plan = mark_root_repartition(job, plan);
+    if (returned && batch.name == local_relations.name && job.can("keeps_root_repartition"))
+      plan = mark_root_repartition(job, plan);
     plan = job.runner.run(batch, plan);
   }
   return plan;

@@ -79,7 +79,7 @@ Physical PhysicalPlanner::leaf(Plan plan, NodeKind kind, std::string_view name) 
   return result;
 }
 
-Physical PhysicalPlanner::above(Physical input, Plan plan, NodeKind kind, std::string_view name) {
+Physical PhysicalPlanner::above(Physical&& input, Plan plan, NodeKind kind, std::string_view name) {
   Physical result = leaf(plan, kind, name);
   result.node.children.push_back(std::move(input.node));
   result.partitioning = input.partitioning;
@@ -151,8 +151,8 @@ Physical PhysicalPlanner::plan_operator(const op::Generate& generate, Plan plan)
   return labelled(std::move(range), [&] { return fmt::format("({})", describe(context_, generate.call->operands)); });
 }
 
-Physical PhysicalPlanner::filtered(Physical input, Plan plan, Exprs conditions) {
-  if (conditions.empty()) return input;
+Physical PhysicalPlanner::filtered(Physical&& input, Plan plan, Exprs conditions) {
+  if (conditions.empty()) return std::move(input);
   Physical result = above(std::move(input), plan, NodeKind::filter, "Filter");
   result.node.drops_only_nulls = std::ranges::all_of(conditions, [](Expr it) { return it->is(ExprKind::is_not_null); });
   return labelled(std::move(result), [&] { return fmt::format("({})", describe(context_, conditions, " AND ")); });
@@ -193,7 +193,7 @@ Physical PhysicalPlanner::plan_operator(const op::Project& project, Plan plan) {
 }
 
 /// A partial aggregate, the exchange that it needs, and the aggregate that merges its results.
-Physical PhysicalPlanner::group(Physical input, Plan plan, Exprs keys, std::string_view name,
+Physical PhysicalPlanner::group(Physical&& input, Plan plan, Exprs keys, std::string_view name,
                                 std::string_view functions) {
   const auto words = [&](std::string_view stage) {
     return [=, this] { return fmt::format("{}keys=[{}], functions=[{}]", stage, describe(context_, keys), functions); };

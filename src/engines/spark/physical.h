@@ -42,8 +42,8 @@ class PhysicalPlanner {
   Physical plan_operator(const op::Opaque& opaque, Plan plan);
   Physical plan_operator(const op::PendingJoin& join, Plan plan);
   PlanNode plan_subquery(Expr subquery);
-  Physical group(Physical input, Plan plan, Exprs keys, std::string_view name, std::string_view functions);
-  Physical filtered(Physical input, Plan plan, Exprs conditions);
+  Physical group(Physical&& input, Plan plan, Exprs keys, std::string_view name, std::string_view functions);
+  Physical filtered(Physical&& input, Plan plan, Exprs conditions);
 
   // physical_scan.cpp
   Physical plan_operator(const op::Scan& scan, Plan plan);
@@ -60,24 +60,24 @@ class PhysicalPlanner {
 
   // physical_exchange.cpp
   Physical plan_operator(const op::Repartition& repartition, Plan plan);
-  Physical exchange(Physical input, ExchangeMethod method, const Partitioning& partitioning);
-  Physical clustered(Physical input, Exprs keys);
+  Physical exchange(Physical&& input, ExchangeMethod method, const Partitioning& partitioning);
+  Physical clustered(Physical&& input, Exprs keys);
   /// A sort key as one expression, so that orders compare as partitionings do.
   Expr directed(const SortKey& key);
-  Physical sorted(Physical input, Exprs keys);
+  Physical sorted(Physical&& input, Exprs keys);
   /// Joins, groups and windows hash the canonical form of a floating-point key.
   Expr normalized(Expr key);
 
   Physical leaf(Plan plan, NodeKind kind, std::string_view name);
   /// A node over `input` that keeps its partitioning and order.
-  Physical above(Physical input, Plan plan, NodeKind kind, std::string_view name);
+  Physical above(Physical&& input, Plan plan, NodeKind kind, std::string_view name);
   [[nodiscard]] std::string describe_items(List<NamedExpr> items) const;
 
   /// Puts the label into words only if it will be read.
   template <class Words>
-  Physical labelled(Physical physical, const Words& words) const {
+  Physical labelled(Physical&& physical, const Words& words) const {
     if (describes_) physical.node.detail = words();
-    return physical;
+    return std::move(physical);
   }
 
   Job& job_;

@@ -33,7 +33,7 @@ void judge_needless(Job& job, HintId hint, const Physical& input) {
 
 }  // namespace
 
-Physical PhysicalPlanner::exchange(Physical input, ExchangeMethod method, const Partitioning& partitioning) {
+Physical PhysicalPlanner::exchange(Physical&& input, ExchangeMethod method, const Partitioning& partitioning) {
   const Plan logical = input.logical;
   Physical result = above(std::move(input), logical, NodeKind::exchange, "Exchange");
   result.node.facts = ExchangeFacts{.method = method, .partitions = partitioning.count};
@@ -43,8 +43,8 @@ Physical PhysicalPlanner::exchange(Physical input, ExchangeMethod method, const 
   return labelled(std::move(result), [&] { return describe_exchange(context_, method, partitioning); });
 }
 
-Physical PhysicalPlanner::clustered(Physical input, Exprs keys) {
-  if (input.partitioning.clusters(keys)) return input;
+Physical PhysicalPlanner::clustered(Physical&& input, Exprs keys) {
+  if (input.partitioning.clusters(keys)) return std::move(input);
   if (keys.empty()) return exchange(std::move(input), ExchangeMethod::single, single_partition);
   return exchange(std::move(input), ExchangeMethod::hash, hashed(job_, keys, job_.config.shuffle_partitions));
 }
@@ -53,11 +53,11 @@ Expr PhysicalPlanner::directed(const SortKey& key) {
   return key.descending ? context_.call(descending, job_.arena.list({key.expr}), key.expr->type) : key.expr;
 }
 
-Physical PhysicalPlanner::sorted(Physical input, Exprs keys) {
+Physical PhysicalPlanner::sorted(Physical&& input, Exprs keys) {
   const auto starts_with_keys = [&](Exprs order) {
     return order.size() >= keys.size() && std::ranges::equal(order.first(keys.size()), keys, equivalent);
   };
-  if (keys.empty() || std::ranges::any_of(input.sorted_by, starts_with_keys)) return input;
+  if (keys.empty() || std::ranges::any_of(input.sorted_by, starts_with_keys)) return std::move(input);
   const Plan logical = input.logical;
   Physical result = above(std::move(input), logical, NodeKind::sort, "Sort");
   result.sorted_by = job_.arena.list({keys});
@@ -77,7 +77,8 @@ Expr PhysicalPlanner::normalized(Expr key) {
 Physical PhysicalPlanner::plan_operator(const op::Repartition& repartition, Plan plan) {
   using Method = op::Repartition::Method;
   Physical result = this->plan(plan->input());
-  const bool constant_keys = !repartition.keys.empty() && repartition.method == Method::shuffle && job_.can("single_partition_repartition") &&
+  const bool constant_keys = !repartition.keys.empty() && repartition.method == Method::shuffle &&
+                             job_.can("single_partition_repartition") &&
                              std::ranges::all_of(repartition.keys, [](Expr key) { return key->is(ExprKind::literal); });
   const int count = repartition.partitions.value_or(constant_keys ? 1 : job_.config.shuffle_partitions);
   if (repartition.method == Method::coalesce) {

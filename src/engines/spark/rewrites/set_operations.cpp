@@ -100,7 +100,9 @@ void flatten_union(Job& job, Plan plan, bool distinct, ListBuilder<Plan>& arms) 
       before = arm;
       arm = collapse_projects(job, arm);
     }
-    const Plan projected = arm->is<op::Project>() && is_deterministic(arm) && job.can("flattens_projected_unions") ? merges(arm->input()) : nullptr;
+    const Plan projected = arm->is<op::Project>() && is_deterministic(arm) && job.can("flattens_projected_unions")
+                               ? merges(arm->input())
+                               : nullptr;
     if (projected != nullptr) arm = push_project_through_union(job, job.context.with_input(arm, projected));
     if (const Plan inner = merges(arm)) {
       flatten_union(job, inner, distinct, arms);

@@ -62,6 +62,7 @@ RelationId PlanContext::add_relation(RelationInfo relation) {
 
 Expr PlanContext::make(const ExprNode& node) {
   ExprNode* made = arena_.make(node);
+  made->is_simple = false;
   made->traits = {.aggregate = node.is(ExprKind::aggregate),
                   .window = node.is(ExprKind::window),
                   .subquery = node.plan != nullptr,

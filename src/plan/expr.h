@@ -75,6 +75,7 @@ struct ExprNode {
 
   // `PlanContext::make` derives the rest.
   Traits traits;
+  mutable bool is_simple = false;  ///< An engine has found nothing in it to simplify, and need not look again.
   std::uint16_t depth = 1;
   std::uint32_t hash = 0;  ///< Equal for expressions that are `equivalent`.
   std::uint32_t size = 1;  ///< Its parts, with a shared one counted at each use.

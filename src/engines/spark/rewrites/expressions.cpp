@@ -123,16 +123,22 @@ Exprs simplify_conditions(Job& job, Exprs terms) {
   return replace_null_with_false(job, terms);
 }
 
-}  // namespace
-
-Expr simplify(Job& job, Expr expr) {
-  if (expr->operands.empty() && expr->window == nullptr && expr->plan == nullptr) return expr;
+Expr simplify_anew(Job& job, Expr expr) {
   const auto simplify_part = [&](Expr part) { return simplify(job, part); };
   expr = map_operands(job.context, expr, simplify_part);
   if (expr->plan == nullptr) return simplify_top(job, expr);
   const bool is_empty_value = expr->is(ExprKind::subquery) && !may_count_no_rows(expr) && max_rows(expr->plan) == 0;
   return is_empty_value && job.can("folds_empty_subqueries") ? job.context.null(expr->type)
                                                              : map_correlation(job, expr, simplify_part);
+}
+
+}  // namespace
+
+Expr simplify(Job& job, Expr expr) {
+  if (expr->is_simple || (expr->operands.empty() && expr->window == nullptr && expr->plan == nullptr)) return expr;
+  const Expr simpler = simplify_anew(job, expr);
+  expr->is_simple = simpler == expr;
+  return simpler;
 }
 
 Expr simplify_top(Job& job, Expr expr) {

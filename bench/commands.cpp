@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -46,7 +47,7 @@ void operator delete(void* block, std::size_t /*bytes*/) noexcept { release(bloc
 void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
 void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept { release(block); }
 
-int main() {
+int main() try {
   std::ifstream no_input{"/dev/null"};
   std::ofstream unread{"/dev/null"};
   for (std::string line; std::getline(std::cin, line);) {
@@ -56,4 +57,7 @@ int main() {
     const int status = hintsight::cli::run(arguments, no_input, unread, std::cerr);
     fmt::println("{} {:.0f} {}", status, cpu_microseconds() - start, most_bytes - held_before);
   }
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
 }

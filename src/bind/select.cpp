@@ -166,13 +166,13 @@ class StatementBinder::SelectBinder {
     return (column.found == Found::in_from || column.found == Found::perhaps) && items_.find(column.id) == nullptr;
   }
 
-  /// A block with windows passes on only the columns that it uses, which may leave one of the name.
+  /// A block with windows passes on only the columns that they use, which may leave one of the name.
   op::HintColumn choose_among_namesakes(const ast::HintArgument& argument, std::string_view name,
                                         const Selection& selection) {
     ColumnSet used;
-    if (!selection.grouped && !select_.distinct &&
-        std::ranges::any_of(items_, [](const NamedExpr& it) { return it.expr->traits.window; })) {
-      for (const NamedExpr& item : items_) used = context_.unite(used, item.expr->references);
+    for (const NamedExpr& item : items_) {
+      if (item.expr->traits.window && !selection.grouped && !select_.distinct)
+        used = context_.unite(used, item.expr->references);
     }
     std::vector<ColumnId> namesakes;
     used.for_each([&](ColumnId id) {

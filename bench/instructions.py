@@ -13,14 +13,14 @@ from measures import OWN_QUERIES, Workload
 
 # For the project's own queries. Each is a little over its count, to be moved with a change that is worth it.
 BUDGETS = {
-    ("parse", "spark"): 230_000,
-    ("lint", "spark"): 1_000_000,
-    ("lint", "impala"): 480_000,
-    ("lint", "hive"): 460_000,
-    ("lint", "oceanbase"): 660_000,
-    ("explain", "spark"): 2_200_000,
+    ("parse", "spark"): 200_000,
+    ("lint", "spark"): 820_000,
+    ("lint", "impala"): 420_000,
+    ("lint", "hive"): 400_000,
+    ("lint", "oceanbase"): 590_000,
+    ("explain", "spark"): 1_800_000,
 }
-PROCESS_BUDGET = 10_000_000
+PROCESS_BUDGET = 9_000_000
 
 
 def instructions_of_calls(command: Sequence[str | Path], function: str, stdin: str = "") -> tuple[list[int], str]:
@@ -63,7 +63,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="of other .sql files, to be linted as Spark only")
     parser.add_argument("--catalog", type=Path, help="by default catalog.json in that folder")
-    parser.add_argument("--budget", type=int, default=2_000_000, help="for a query of that folder, on average")
+    parser.add_argument("--budget", type=int, default=1_550_000, help="for a query of that folder, on average")
     parser.add_argument("--build", type=Path, default=Path("build/release"))
     options = parser.parse_args()
 

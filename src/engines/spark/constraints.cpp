@@ -107,9 +107,8 @@ Exprs valid_constraints(Job& job, Plan plan) {
   if (plan->inputs.empty() || plan->is<op::Expand>() || plan->is<op::Opaque>()) return {};
   if (const auto* project = plan->as<op::Project>())
     return through_aliases(job, project->items, constraints(job, plan->input()));
-  if (const auto* aggregate = plan->as<op::Aggregate>()) {
+  if (const auto* aggregate = plan->as<op::Aggregate>())
     return through_aliases(job, aggregate->items, constraints(job, plan->input()));
-  }
   const auto* join = plan->as<op::Join>();
   if (join != nullptr && join->type == JoinType::full_outer) return {};
   const Side main = join != nullptr && join->type == JoinType::right_outer ? Side::right : Side::left;
@@ -180,7 +179,8 @@ Exprs constraints_on(Job& job, Exprs known, const ColumnSet& columns) {
 
 bool is_guaranteed(Job& job, Expr condition, Plan plan) {
   const bool tests_column = condition->is(ExprKind::is_not_null) && condition->operands[0]->is(ExprKind::column);
-  return contains_equivalent(constraints(job, plan), condition) ||
+  // No constraint speaks of an aggregate's results, and deriving them all is slow.
+  return (!uses_aggregate_result(condition, plan) && contains_equivalent(constraints(job, plan), condition)) ||
          (tests_column && never_null_columns(job, plan).contains(condition->operands[0]->column));
 }
 

@@ -72,6 +72,8 @@ void judge_unjoined(Job& job, HintId hint, bool in_view);
 
 /// What Spark's analyzer leaves: casts made explicit, grouping sets expanded, and no node that only carries a name.
 Plan lower(Job& job, Plan plan);
+/// The part of that which leaves an aggregate with no grouping sets, and with columns for its keys.
+Plan lower_grouping(Job& job, Plan plan, const op::Aggregate& aggregate);
 
 /// `returned` says that its rows go to the driver.
 Plan optimize(Job& job, Plan plan, bool returned = false);

@@ -46,8 +46,7 @@ class Lowering {
     if (plan->is<op::Filter>() || plan->is<op::Join>()) return lower_conditions(plan);
 
     plan = map_exprs(context_, plan, [&](Expr expr) { return lower(expr); });
-    if (const auto* aggregate = plan->as<op::Aggregate>())
-      return aggregate->sets.empty() ? pull_out_keys(plan, *aggregate) : expand_sets(plan, *aggregate);
+    if (const auto* aggregate = plan->as<op::Aggregate>()) return lower_grouping(job_, plan, *aggregate);
     if (const auto* operation = plan->as<op::SetOperation>()) {
       plan = map_inputs(context_, plan,
                         [&](Plan arm) { return cast_columns(job_, arm, types_of(references_to(job_, plan->output))); });
@@ -250,69 +249,6 @@ class Lowering {
     const Exprs operands = arena_.list({shared(expr->operands[0], common), expr->operands[1], expr->operands[2]});
     return map_operands(context_, expand_between(context_, context_.with_operands(expr, operands)),
                         [&](Expr half) { return coerce(job_, half); });
-  }
-
-  /// `items` with each of `keys` outside an aggregate call replaced by the expression at the same position.
-  List<NamedExpr> replace_keys(List<NamedExpr> items, Exprs keys, Exprs replacements, Expr grouping_id = nullptr) {
-    const auto replace = [&](Expr expr) -> Expr {
-      if (expr->is(ExprKind::aggregate)) {
-        const bool asks_for_set = grouping_id != nullptr && expr->text.starts_with("grouping");
-        if (!asks_for_set) return expr;
-        return expr->text == "grouping_id"
-                   ? grouping_id
-                   : context_.call("grouping", arena_.list({grouping_id}), {.kind = TypeKind::int8});
-      }
-      const auto key = std::ranges::find_if(keys, [&](Expr it) { return equivalent(it, expr); });
-      return key != keys.end() ? replacements[key - keys.begin()] : nullptr;
-    };
-    return map_held_exprs(arena_, items, [&](Expr item) { return replace_parts(context_, item, replace); });
-  }
-
-  /// Keys that are not columns are computed beneath the aggregate; constant and repeated ones are dropped.
-  Plan pull_out_keys(Plan plan, const op::Aggregate& aggregate) {
-    ListBuilder<Expr> keys(arena_);
-    for (const Expr key : aggregate.keys) {
-      if (!key->is_constant() && !contains_equivalent(keys.list(), key)) keys.push_back(key);
-    }
-    if (keys.empty() && !aggregate.keys.empty()) keys.push_back(context_.integer(0));
-    const auto is_computed = [](Expr key) { return !key->is(ExprKind::column) && !key->is_constant(); };
-    if (std::ranges::none_of(keys, is_computed)) {
-      return keys.size() == aggregate.keys.size()
-                 ? plan
-                 : context_.with_operator(plan, op::Aggregate{keys.list(), aggregate.items});
-    }
-    ListBuilder<NamedExpr> computed(arena_, context_.pass_on(plan->input()->output));
-    const Exprs columns = arena_.map(keys.list(), [&](Expr key) {
-      if (!is_computed(key)) return key;
-      computed.push_back(context_.name(key, "_groupingexpression"));
-      return context_.reference(computed.list().back().id);
-    });
-    return context_.over(update_nullability(job_, context_.over(plan->input(), op::Project{computed.list()})),
-                         op::Aggregate{.keys = columns, .items = replace_keys(aggregate.items, keys.list(), columns)});
-  }
-
-  /// Each row is repeated for each grouping set, with nulls for the keys outside it.
-  Plan expand_sets(Plan plan, const op::Aggregate& aggregate) {
-    const Plan input = plan->input();
-    ListBuilder<ColumnId> columns(arena_, input->output);
-    for (const Expr key : aggregate.keys) {
-      columns.push_back(context_.name(key, key->is(ExprKind::column) ? context_.column(key->column).name : "").id);
-    }
-    columns.push_back(context_.add_column({.name = "spark_grouping_id", .type = {.kind = TypeKind::int64}}));
-    std::int64_t set_number = 0;
-    const List<Exprs> rows = arena_.map(aggregate.sets, [&](List<std::uint32_t> set) {
-      ListBuilder<Expr> row(arena_, references_to(job_, input->output));
-      for (const auto [position, key] : std::views::enumerate(aggregate.keys)) {
-        row.push_back(std::ranges::contains(set, static_cast<std::uint32_t>(position)) ? key
-                                                                                       : context_.null(key->type));
-      }
-      row.push_back(context_.integer(set_number++));
-      return row.list();
-    });
-    const Exprs keys = references_to(job_, columns.list().subspan(input->output.size()));
-    return context_.over(
-        context_.over(input, op::Expand{.columns = columns.list(), .rows = rows}),
-        op::Aggregate{.keys = keys, .items = replace_keys(aggregate.items, aggregate.keys, keys, keys.back())});
   }
 
   Job& job_;

@@ -31,7 +31,6 @@ class PhysicalPlanner {
   Physical plan_operator(const op::Generate& generate, Plan plan);
   Physical plan_operator(const op::Filter& filter, Plan plan);
   Physical plan_operator(const op::Project& project, Plan plan);
-  Physical plan_operator(const op::Aggregate& aggregate, Plan plan);
   Physical plan_operator(const op::Expand& expand, Plan plan);
   Physical plan_operator(const op::Window& window, Plan plan);
   Physical plan_operator(const op::SetOperation& operation, Plan plan);
@@ -42,8 +41,11 @@ class PhysicalPlanner {
   Physical plan_operator(const op::Opaque& opaque, Plan plan);
   Physical plan_operator(const op::PendingJoin& join, Plan plan);
   PlanNode plan_subquery(Expr subquery);
-  Physical group(Physical&& input, Plan plan, Exprs keys, std::string_view name, std::string_view functions);
   Physical filtered(Physical&& input, Plan plan, Exprs conditions);
+
+  // physical_aggregate.cpp
+  Physical plan_operator(const op::Aggregate& aggregate, Plan plan);
+  Physical group(Physical&& input, Plan plan, Exprs keys, std::string_view name, std::string_view functions);
 
   // physical_scan.cpp
   Physical plan_operator(const op::Scan& scan, Plan plan);

@@ -199,6 +199,13 @@ bool is_deterministic(Plan plan) {
   return deterministic;
 }
 
+bool uses_aggregate_result(Expr condition, Plan plan) {
+  const auto* aggregate = plan->as<op::Aggregate>();
+  return aggregate != nullptr && std::ranges::any_of(aggregate->items, [&](const NamedExpr& item) {
+           return item.expr->traits.aggregate && condition->references.contains(item.id);
+         });
+}
+
 bool only_groups(const op::Aggregate& aggregate) {
   return std::ranges::all_of(aggregate.items,
                              [&](const NamedExpr& item) {

@@ -54,6 +54,8 @@ bool is_cheap(Expr expr);
 /// Whether the node's own expressions give the same results each time.
 bool is_deterministic(Plan plan);
 
+/// Whether `plan` is an aggregate, and `condition` tests a result of one of its functions.
+bool uses_aggregate_result(Expr condition, Plan plan);
 /// Whether an aggregate computes nothing but its keys.
 bool only_groups(const op::Aggregate& aggregate);
 /// Whether repeating an input row leaves the aggregate's result alone.

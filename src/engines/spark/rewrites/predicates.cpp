@@ -82,12 +82,7 @@ Expr beneath(Job& job, Expr condition, Plan below) {
   }
   if (const auto* aggregate = below->as<op::Aggregate>()) {
     if (aggregate->keys.empty() || condition->references.empty()) return nullptr;
-    const auto is_aggregated = [&](const NamedExpr& item) {
-      return item.expr->traits.aggregate && condition->references.contains(item.id);
-    };
-    return std::ranges::any_of(aggregate->items, is_aggregated)
-               ? nullptr
-               : inline_items(job.context, condition, aggregate->items);
+    return uses_aggregate_result(condition, below) ? nullptr : inline_items(job.context, condition, aggregate->items);
   }
   return lets_filters_through(below) && condition->references.subset_of(below->input()->output_set) ? condition
                                                                                                     : nullptr;

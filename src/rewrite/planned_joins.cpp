@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -26,7 +27,7 @@ class JoinFinder {
   std::vector<ScannedTable> visit(const PlanNode& node) {
     for (const PlanNode& subquery : node.subqueries) visit(subquery);
     if (const auto* scan = node.as<ScanFacts>()) {
-      return {{lower(split(scan->table, '.').back()), lower(scan->alias)}};
+      return {{lower(last_part(scan->table)), lower(scan->alias)}};
     }
     std::vector<std::vector<ScannedTable>> inputs;
     for (const PlanNode& child : node.children) std::ranges::sort(inputs.emplace_back(visit(child)));

@@ -258,7 +258,7 @@ void set_statistic(std::string_view assignment, Catalog& catalog) {
   const JsonField place{value, origin};
 
   const std::vector<std::string_view> parts = split(trim(assignment.substr(0, equals)), '.');
-  const std::size_t field_count = is_column_statistic(parts.back()) ? 2 : 1;
+  const std::size_t field_count = !parts.empty() && is_column_statistic(parts.back()) ? 2 : 1;
   if (place.text().empty() || parts.size() <= field_count || std::ranges::contains(parts, std::string_view{})) {
     place.refuse("expected TABLE.FIELD=VALUE or TABLE.COLUMN.FIELD=VALUE, as in stores.bytes=5MB");
   }

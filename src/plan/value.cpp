@@ -14,7 +14,7 @@ namespace {
 /// `yyyy[-m[-d]]`.
 std::optional<double> parse_day(std::string_view text) {
   const auto parts = split(text, '-');
-  if (parts.size() > 3 || parts[0].size() != 4) return std::nullopt;
+  if (parts.empty() || parts.size() > 3 || parts[0].size() != 4) return std::nullopt;
   const auto field = [&](std::size_t index) {
     if (index >= parts.size()) return 1;
     return parts[index].size() > 4 ? -1 : static_cast<int>(parse_integer(parts[index]).value_or(-1));

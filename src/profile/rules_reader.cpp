@@ -86,7 +86,8 @@ WantedVersion read_wanted_version(std::string_view text) {
     return parse_integer(part.substr(0, part.find_first_not_of("0123456789")));
   };
   const auto parts = split(trim(text), '.');
-  return {.major = leading_number(parts[0]), .minor = parts.size() < 2 ? std::nullopt : leading_number(parts[1])};
+  return {.major = parts.empty() ? std::nullopt : leading_number(parts[0]),
+          .minor = parts.size() < 2 ? std::nullopt : leading_number(parts[1])};
 }
 
 Version read_version(std::string_view text) {

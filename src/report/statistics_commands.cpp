@@ -8,6 +8,7 @@
 
 #include "lint/engine_advice.h"
 #include "syntax/dialect.h"
+#include "text/dotted_names.h"
 #include "text/names.h"
 
 namespace hintsight {
@@ -91,8 +92,8 @@ std::string string_sql(std::string_view text, const Profile& profile) {
 
 std::string dictionary_condition(std::string_view name, const Profile& profile) {
   const std::vector<std::string_view> parts = split(name, '.');
-  std::string of_table = "UPPER(TABLE_NAME) = " + string_sql(upper(parts.back()), profile);
-  if (parts.size() == 1) return of_table;
+  std::string of_table = "UPPER(TABLE_NAME) = " + string_sql(upper(last_part(name)), profile);
+  if (parts.size() < 2) return of_table;
   return fmt::format("UPPER(OWNER) = {} AND {}", string_sql(upper(parts[parts.size() - 2]), profile), of_table);
 }
 

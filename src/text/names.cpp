@@ -66,7 +66,6 @@ std::string_view trim(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
-  if (text.empty()) return {text};
   std::vector<std::string_view> parts;
   for (const auto part : std::views::split(text, separator)) parts.emplace_back(part);
   return parts;

@@ -28,7 +28,7 @@ constexpr bool has_placeholder(std::string_view text) { return text.contains("${
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string_view trim(std::string_view text);
-/// There is always a part, which may be empty.
+/// Empty text has no parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The candidate that `name` is most likely a misspelling of, if any is close enough.

@@ -63,8 +63,8 @@ class BlockHints {
     const auto same = [&](std::string_view one, std::string_view other) {
       return case_sensitive_ ? one == other : same_name(one, other);
     };
-    std::vector<std::string_view> wanted;
-    if (target.kind == ast::HintArgument::Kind::string) wanted = split(target.text, '.');
+    std::vector<std::string_view> wanted =
+        split(target.kind == ast::HintArgument::Kind::string ? target.text : "", '.');
     for (const ast::Identifier& part : target.name) wanted.push_back(part.text);
     const ast::Path written = alias.alias.text.empty() ? alias.written : ast::Path{&alias.alias, 1};
     return !wanted.empty() && wanted.size() <= written.size() &&

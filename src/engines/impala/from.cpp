@@ -165,7 +165,7 @@ class FromPlanner {
   }
 
   /// `clause` is the join whose ON holds the condition; empty for WHERE.
-  void place(Expr condition, std::optional<ItemIndex> clause) {
+  void place(Expr condition, std::optional<ItemIndex> clause, bool is_implied = false) {
     ItemSet items;
     std::optional<ItemIndex> only;
     for (ItemIndex index = 0; index < item_count(); ++index) {
@@ -182,9 +182,9 @@ class FromPlanner {
       if (can_apply_at(*only, clause) && null_matching_equality(condition) == nullptr)
         return applied_[*only].push_back(condition);
       if (!clause || enforces_conditions(block_.items[*clause].type)) copy_beneath_outer_join(condition, *only);
-    } else if (condition->is(ExprKind::disjunction)) {
+    } else if (condition->is(ExprKind::disjunction) && !is_implied) {
       const auto inputs = session_.arena.map(block_.items, [](const JoinedItem& item) { return item.columns(); });
-      for (const Expr implied : single_input_clauses(session_, condition, inputs)) place(implied, clause);
+      for (const Expr implied : single_input_clauses(session_, condition, inputs)) place(implied, clause, true);
     }
     keep_for_join(condition, items, clause);
   }

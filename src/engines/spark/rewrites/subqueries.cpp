@@ -1,6 +1,7 @@
 #include "engines/spark/nullability.h"
 #include "engines/spark/rewrites/decorrelation.h"
 #include "engines/spark/rewrites/rewrites.h"
+#include "engines/spark/rewrites/simplify.h"
 
 /// What is done to every subquery, and the joins that replace scalar and lateral ones.
 namespace hintsight::spark {
@@ -97,6 +98,19 @@ Plan optimize_subquery(Job& job, Expr subquery, Plan plan) {
   return without_top_sort(job, optimize(job, plan));
 }
 
+/// The conditions that were pulled out of a subquery may hold further ones.
+Expr with_optimized_plans(Job& job, Expr subquery) {
+  Plan& optimized = job.optimized_subqueries[subquery->plan];
+  const auto optimize_inner = [&](Plan inner) { return optimize_subquery(job, subquery, inner); };
+  if (optimized == nullptr) optimized = beneath_top_hint(job, subquery->plan, optimize_inner);
+  const auto in_part = [&](Expr part) {
+    return part->plan == nullptr ? part : with_optimized_plans(job, pull_up(job, part));
+  };
+  return map_correlation(job, with_plan(job.context, subquery, optimized), [&](Expr condition) {
+    return condition->traits.subquery ? transform_up(job.context, condition, in_part) : condition;
+  });
+}
+
 bool is_correlated_scalar(Expr subquery) { return subquery->is(ExprKind::subquery) && !subquery->correlation.empty(); }
 
 /// Adds the outer join that computes `subquery` to `input`, and gives the expression for its value.
@@ -152,12 +166,7 @@ Plan pull_up_correlated_predicates(Job& job, Plan plan) {
 }
 
 Plan optimize_subqueries(Job& job, Plan plan) {
-  return map_subqueries(job.context, plan, [&](Expr subquery) {
-    Plan& optimized = job.optimized_subqueries[subquery->plan];
-    const auto optimize_inner = [&](Plan inner) { return optimize_subquery(job, subquery, inner); };
-    if (optimized == nullptr) optimized = beneath_top_hint(job, subquery->plan, optimize_inner);
-    return with_plan(job.context, subquery, optimized);
-  });
+  return map_subqueries(job.context, plan, [&](Expr subquery) { return with_optimized_plans(job, subquery); });
 }
 
 Plan rewrite_scalar_subqueries(Job& job, Plan plan) {
